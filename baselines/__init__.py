@@ -1,0 +1,1 @@
+"""Scorers that CANMT is compared with, one adapter a file."""

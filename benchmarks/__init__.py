@@ -1,0 +1,1 @@
+"""Data sets, statistics, studies, suites and speed races."""

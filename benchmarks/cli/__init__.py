@@ -1,0 +1,1 @@
+"""The commands that turn scores into tables and reports."""

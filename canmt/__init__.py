@@ -1,0 +1,1 @@
+"""Machine translation that knows its own quality."""

@@ -1,0 +1,1 @@
+"""The `canmt` command. Command modules import heavy libraries only when they run."""

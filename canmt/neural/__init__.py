@@ -1,0 +1,1 @@
+"""What all neural models here share: devices, batches and weights."""

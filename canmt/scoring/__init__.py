@@ -1,0 +1,1 @@
+"""The scorer interface, and what runs any scorer: registry, cache, batches, processes."""

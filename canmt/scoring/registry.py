@@ -1,0 +1,48 @@
+"""Finds scorers by name among the `canmt.scorers` entry points, importing each on first use."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from canmt.errors import InputError, UnavailableError, unknown
+from canmt.scoring.scorer import Context, Scorer
+
+_BEFORE_SETTING = re.compile(r":(?=[\w-]+=)")
+
+
+@cache
+def _entry_points() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group="canmt.scorers")}
+
+
+def scorer_names() -> list[str]:
+    return sorted(_entry_points())
+
+
+def scorer_class(name: str) -> type[Scorer]:
+    if name not in _entry_points():
+        raise unknown("scorer", name, _entry_points())
+    return _entry_points()[name].load()
+
+
+def create_scorer(spec: str, context: Context) -> Scorer:
+    """Builds the scorer for `NAME` or `NAME:KEY=VALUE:KEY=VALUE`, without loading its weights."""
+    name, *settings = _BEFORE_SETTING.split(spec.strip())
+    name = name.lower()
+    kind = scorer_class(name)
+    if reason := kind.missing_package():
+        raise UnavailableError(f"{name} {reason}")
+    return kind(name, context, dict(setting.split("=", 1) for setting in settings))
+
+
+def create_scorers(specs: str | Iterable[str], context: Context) -> dict[str, Scorer]:
+    """Scorers by output key: the name, or the whole spec where one name is used twice."""
+    listed = specs.split(",") if isinstance(specs, str) else specs
+    scorers = {spec.strip(): create_scorer(spec, context) for spec in listed if spec.strip()}
+    if not scorers:
+        raise InputError("name at least one scorer; `canmt scorers` lists them")
+    names = [scorer.name for scorer in scorers.values()]
+    return {
+        scorer.name if names.count(scorer.name) == 1 else spec: scorer for spec, scorer in scorers.items()
+    }

@@ -1,0 +1,147 @@
+"""The interface that every scorer implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from canmt.errors import InputError, unknown
+from canmt.languages import LanguagePair
+
+Input = Literal["source", "reference", "log_probs"]
+Setting = str | int | float | bool
+
+
+class Segment(NamedTuple):
+    """What a scorer may see. It never holds a human label."""
+
+    translation: str
+    source: str | None = None
+    references: tuple[str, ...] = ()
+    log_probs: tuple[float, ...] | None = None  # from the translating system, end of sentence included
+
+
+@dataclass(slots=True)
+class Score:
+    value: float
+    statistics: Sequence[float] = ()  # additive counts, from which the corpus score follows
+    truncated: bool = False  # the text was too long for the model, which read only its start
+    extras: dict[str, Any] = field(default_factory=dict)  # JSON values, such as a back-translation
+
+
+@dataclass(frozen=True)
+class ScorerInfo:
+    """What a scorer declares before it loads anything."""
+
+    summary: str
+    needs: tuple[Input, ...]  # besides the translation
+    range: tuple[float | None, float | None]  # None: unbounded
+    higher_is_better: bool = True
+    supervised: bool = False  # trained on human quality ratings
+    glass_box: bool = False  # reads a translation model's own probabilities
+    licence: str = "Apache-2.0"  # of the default weights, or else of the code that computes it
+    extra: str | None = None  # the pip extra that installs `modules`
+    modules: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Context:
+    """The options that all scorers of one run share."""
+
+    lang: LanguagePair | None = None
+    model: str | None = None  # a translation model: a folder or a Hugging Face id
+    backward_model: str | None = None
+    fast: bool = False
+    device: str = "auto"
+
+
+class Corpus:
+    """A corpus score, gathered segment by segment in constant memory."""
+
+    def __init__(self, scorer: "Scorer") -> None:
+        self.scorer = scorer
+        self.totals: list[float] = []
+
+    def add(self, segments: Sequence[Segment], scores: Sequence[Score]) -> None:
+        rows = [self.scorer.statistics(score) for score in scores]
+        if self.totals:
+            rows.append(self.totals)
+        self.totals = [sum(column) for column in zip(*rows, strict=True)]
+
+    def value(self) -> float:
+        return self.scorer.from_statistics(self.totals)
+
+
+class Scorer(ABC):
+    """Gives each segment one number, which depends on no other segment.
+
+    The constructor only checks its input. Weights load in `load`, which a run that finds
+    all its scores in the cache never calls.
+    """
+
+    info: ScorerInfo  # a class attribute; an instance may replace it when a setting changes its inputs
+    defaults: ClassVar[Mapping[str, Setting]] = {}  # the settings, given as NAME:KEY=VALUE
+    batch_size: ClassVar[int] = 2048  # segments in one call of `score`: the most that an interruption loses
+
+    def __init__(self, name: str, context: Context, settings: Mapping[str, str] | None = None) -> None:
+        self.name = name
+        self.context = context
+        self.settings: dict[str, Any] = dict(self.defaults)
+        for key, text in (settings or {}).items():
+            if key not in self.defaults:
+                raise unknown(f"{name} setting", key, self.defaults)
+            self.settings[key] = _parse_setting(f"{name}:{key}", text, type(self.defaults[key]))
+        self.check()
+
+    @classmethod
+    def missing_package(cls) -> str | None:
+        """What to install before this scorer can run, if anything."""
+        if all(find_spec(module) for module in cls.info.modules):
+            return None
+        return f"needs an extra: in the canmt checkout, run pip install '.[{cls.info.extra}]'"
+
+    @classmethod
+    def readiness(cls) -> str:
+        """For `canmt scorers`: 'ready', or what is still needed. Must not touch the network."""
+        return cls.missing_package() or "ready"
+
+    def check(self) -> None:  # noqa: B027
+        """Raises InputError if the context or settings will not do. Must be quick."""
+
+    def load(self) -> None:  # noqa: B027
+        """Loads weights; called once, before the first `score`."""
+
+    @abstractmethod
+    def signature_fields(self) -> Mapping[str, Setting]:
+        """Everything that can change a score: weights, settings, precision, library versions."""
+
+    @abstractmethod
+    def score(self, segments: Sequence[Segment]) -> list[Score]:
+        """One score for each segment, in order. The segments hold all that `info.needs` names."""
+
+    @cached_property
+    def signature(self) -> str:
+        fields = {**self.signature_fields(), "canmt": version("canmt")}
+        return "|".join([self.name, *(f"{key}:{value}" for key, value in fields.items())])
+
+    def statistics(self, score: Score) -> Sequence[float]:
+        return score.statistics or (score.value, 1)
+
+    def from_statistics(self, totals: Sequence[float]) -> float:
+        """The corpus score from summed statistics; by default the mean of the segment scores."""
+        return totals[0] / totals[1]
+
+    def corpus(self) -> Corpus:
+        return Corpus(self)
+
+
+def _parse_setting(name: str, text: str, kind: type) -> Setting:
+    booleans = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+    try:
+        return booleans[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        expected = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+        raise InputError(f"{name} must be {expected}, not '{text}'") from None

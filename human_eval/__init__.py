@@ -1,0 +1,1 @@
+"""The place for collecting human ratings; it never imports torch."""

@@ -1,0 +1,1 @@
+"""Tables and figures as plain data, and their renderers. Computes no statistic."""

@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from canmt.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CANMT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Skips a test that lacks something from outside, except in CI, where it fails."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def public_data(unavailable):
+    if not Path(os.environ.get("CANMT_MIRROR") or os.devnull).is_dir():
+        unavailable("needs the public data: set CANMT_MIRROR (see docs/data.md)")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command in this process; returns an object with returncode, stdout and stderr."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = 0
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def canmt_program():
+    """The installed program, for tests that need a process of their own."""
+    return str(Path(sys.executable).with_name("canmt"))
