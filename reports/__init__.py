@@ -1,1 +1,1 @@
-"""Tables and figures as plain data, and their renderers. Computes no statistic."""
+"""Tables and figures as plain data (`reports.model`), and their renderers. Computes no statistic."""

@@ -1,0 +1,52 @@
+"""A report on disk: `results.json` in a run folder."""
+
+import json
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from reports.model import Report
+
+FILE_NAME = "results.json"
+FORMAT = "canmt-results"
+VERSION = 1
+
+_REPORT = TypeAdapter(Report)
+
+
+class ResultsError(ValueError):
+    """A folder holds no results that this version can read. The message is one line, for the user."""
+
+
+def save_results(report: Report, folder: Path) -> None:
+    document = {"format": FORMAT, "version": VERSION, "report": _REPORT.dump_python(report, mode="json")}
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f".{FILE_NAME}.partial"
+    partial.write_text(json.dumps(document, ensure_ascii=False) + "\n", encoding="utf-8")
+    partial.replace(folder / FILE_NAME)
+
+
+def load_results(folder: Path) -> Report:
+    path = folder / FILE_NAME
+    if not path.is_file():
+        cause = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
+        raise ResultsError(f"{folder} is not a run folder: {cause}")
+    try:
+        document = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ResultsError(f"{path} is damaged: {error}") from error
+    match document:
+        case {"format": kind, "version": int(version)} if kind == FORMAT:
+            if version > VERSION:
+                raise ResultsError(
+                    f"{path} has format version {version}, and this canmt reads up to {VERSION}; upgrade canmt"
+                )
+        case _:
+            raise ResultsError(f"{path} was not written by canmt")
+    try:
+        return _REPORT.validate_python(document.get("report"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ResultsError(
+            f"{path} is damaged at /{'/'.join(map(str, first['loc']))}: {first['msg']}"
+        ) from error
