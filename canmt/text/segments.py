@@ -1,0 +1,24 @@
+"""Segments from the lines of files, or from lists."""
+
+import math
+from collections.abc import Iterable
+
+from canmt.errors import InputError
+
+
+def references_of(cells: Iterable[str | None]) -> tuple[str, ...]:
+    """A blank cell is an absent reference, unless the segment has no other."""
+    given = [cell for cell in cells if cell is not None]
+    return tuple(cell for cell in given if cell.strip()) or (("",) if given else ())
+
+
+def log_probs_of(values: str | Iterable[float], where: str) -> tuple[float, ...]:
+    """Token log-probabilities, from numbers or from text like `-0.5 -1.25` or `[-0.5, -1.25]`."""
+    items = values.strip("[] \t").replace(", ", " ").split() if isinstance(values, str) else values
+    try:
+        numbers = tuple(map(float, items))
+    except (TypeError, ValueError):
+        raise InputError(f"{where}: log-probabilities must be numbers like -0.25, between spaces") from None
+    if not numbers or not all(-math.inf < number <= 0 for number in numbers):
+        raise InputError(f"{where}: expected natural log-probabilities, at least one and none above 0")
+    return numbers
