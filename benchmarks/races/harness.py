@@ -1,0 +1,70 @@
+"""What a race measures, and when it counts as won."""
+
+import gc
+import math
+import statistics
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+Loaded = TypeVar("Loaded")
+
+
+@dataclass(frozen=True)
+class Timing:
+    loading_seconds: float
+    scoring_seconds: float
+    cpu_seconds: float  # of scoring, in this process; still meaningful on a busy machine
+    values: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Agreement:
+    description: str
+    holds: bool
+
+
+@dataclass(frozen=True)
+class Result:
+    scorer: str
+    data: str
+    peer_name: str
+    peer: Timing
+    ours: Timing
+    target: float  # the least speed-up that counts
+    agreement: Agreement
+
+    @property
+    def speed_up(self) -> float:
+        return self.peer.scoring_seconds / self.ours.scoring_seconds
+
+    @property
+    def met(self) -> bool:
+        """Speed counts only with the right scores."""
+        return self.speed_up >= self.target and self.agreement.holds
+
+
+Race = Callable[[float], Iterable[Result]]  # given the size: 1 is the usual amount of data
+
+
+def timed(load: Callable[[], Loaded], score: Callable[[Loaded], Sequence[float]]) -> Timing:
+    """Times `load()`, then `score` of what it returned."""
+    gc.collect()
+    started = time.perf_counter()
+    loaded = load()
+    ready, cpu_ready = time.perf_counter(), time.process_time()
+    values = score(loaded)
+    return Timing(ready - started, time.perf_counter() - ready, time.process_time() - cpu_ready, values)
+
+
+def within(tolerance: float, ours: Timing, peer: Timing) -> Agreement:
+    """With a tolerance of 0, the scores must be identical."""
+    gaps = [abs(one - other) for one, other in zip(ours.values, peer.values, strict=True)]
+    largest = math.nan if any(map(math.isnan, gaps)) else max(gaps)
+    return Agreement("identical" if largest == 0 else f"within {largest:.1e}", largest <= tolerance)
+
+
+def correlated(least: float, ours: Timing, exact: Timing) -> Agreement:
+    pearson = statistics.correlation(ours.values, exact.values)
+    return Agreement(f"Pearson {pearson:.5f}", pearson >= least)
