@@ -1,0 +1,1 @@
+"""One module for each public data set; the catalogue finds them."""

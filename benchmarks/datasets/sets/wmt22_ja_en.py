@@ -1,0 +1,46 @@
+"""WMT22 ja-en: crowd direct assessments in four domains."""
+
+from xml.etree import ElementTree
+
+from benchmarks.datasets.catalogue import RatedFamily
+from benchmarks.datasets.files import Files
+from benchmarks.datasets.records import STANDARDISED_DA, Origin, RatedRow, RatedSet
+from canmt.languages import LanguagePair
+
+_ROOT = "wmt-conference/wmt22-news-systems"
+_ORIGIN = Origin(
+    "free for research use",
+    f"The WMT22 general task (Kocmi et al. 2022) and its crowd raters; github.com/{_ROOT}",
+)
+
+
+def load(files: Files, lang: LanguagePair, split: str) -> RatedSet:
+    tree = ElementTree.fromstring(files.read(f"{_ROOT}/xml/wmttest2022.{lang}.all.xml"))
+    # The score file numbers the segments from 1 over the documents sorted by id, without test suites.
+    documents = sorted(
+        (document for document in tree.iter("doc") if "testsuite" not in document.attrib),
+        key=lambda document: document.attrib["id"],
+    )
+    sources, references, domains = [], [], []
+    outputs: dict[str, list[str]] = {}
+    for document in documents:
+        texts = _texts(document, "src/p/seg")
+        sources += texts
+        domains += [document.attrib["domain"]] * len(texts)
+        references += _texts(document, "ref/p/seg")
+        for output in document.iter("hyp"):
+            outputs.setdefault(output.attrib["system"], []).extend(_texts(output, "p/seg"))
+    rows = []
+    for line in files.lines(f"{_ROOT}/humaneval/DA/newstest2022-toen/ad-seg-scores-{lang}.csv")[1:]:
+        numbered_system, segment_id, raw, z_score, _ = line.split()
+        system, index = numbered_system.rpartition(".")[0], int(segment_id) - 1
+        text = sources[index], outputs[system][index], (references[index],)
+        rows.append(RatedRow(*text, segment_id, system, domains[index], float(z_score), float(raw)))
+    return RatedSet(STANDARDISED_DA, _ORIGIN, rows)
+
+
+def _texts(element: ElementTree.Element, path: str) -> list[str]:
+    return [segment.text or "" for segment in element.iterfind(path)]
+
+
+RATED = [RatedFamily("wmt22", ("ja-en",), load)]

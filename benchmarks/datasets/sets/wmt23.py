@@ -1,0 +1,27 @@
+"""WMT23: MQM and DA-SQM ratings, with the metrics task's own scores. en-de segments are paragraphs."""
+
+from functools import partial
+
+from benchmarks.datasets.catalogue import RatedFamily
+from benchmarks.datasets.files import Files
+from benchmarks.datasets.mt_metrics_eval import Layout
+from benchmarks.datasets.records import MQM, Gold, Origin, RatedSet
+from canmt.languages import LanguagePair
+
+_ROOT = "wmt-conference/ErrorSpanAnnotation/data/mt-metrics-eval-v2/wmt23"
+_PAIRS = ("zh-en", "en-de")
+_ORIGIN = Origin(
+    "GPL-3.0 (the repository's)",
+    "The WMT23 metrics and general tasks (Freitag et al. 2023, Kocmi et al. 2023) and their raters; "
+    "github.com/wmt-conference/ErrorSpanAnnotation",
+)
+
+
+def load(gold: Gold, files: Files, lang: LanguagePair, split: str) -> RatedSet:
+    return Layout(_ROOT, files.under(_ROOT), files.lines).read(str(lang), gold.name.lower(), gold, _ORIGIN)
+
+
+RATED = [
+    RatedFamily("wmt23", _PAIRS, partial(load, MQM)),
+    RatedFamily("wmt23-da-sqm", _PAIRS, partial(load, Gold("DA-SQM", (0, 100)))),
+]

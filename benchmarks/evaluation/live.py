@@ -1,0 +1,59 @@
+"""Runs scorers over a score table."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from benchmarks.score_table import ScoreTable
+from canmt.errors import UnavailableError
+from canmt.languages import LanguagePair
+from canmt.scoring.registry import create_scorer
+from canmt.scoring.runner import check_inputs, run_scorer
+from canmt.scoring.scorer import Context, Scorer, Segment
+
+_POST_EDIT = "its reference is a post-edit of the translation"
+
+
+def specs_by_column(specs: str | Iterable[str]) -> dict[str, str]:
+    """A column has the scorer's name, or the whole spec where one name is used twice."""
+    listed = specs.split(",") if isinstance(specs, str) else specs
+    names = {spec: spec.partition(":")[0].lower() for spec in map(str.strip, listed) if spec}
+    return {name if list(names.values()).count(name) == 1 else spec: spec for spec, name in names.items()}
+
+
+def context_for(table: ScoreTable, context: Context) -> Context:
+    return replace(context, lang=LanguagePair.parse(table.lang)) if table.lang else context
+
+
+def add_scorers(
+    table: ScoreTable,
+    specs: str | Iterable[str],
+    context: Context,
+    *,
+    segments: Sequence[Segment],
+    post_edit_references: bool = False,
+    cache: bool = True,
+    show_progress: bool = False,
+    **known: Any,
+) -> ScoreTable:
+    """Adds a column for each scorer to `table`; one that cannot be had goes to `table.missing`.
+
+    `segments` are the table's rows as scorers see them. `known` sets fields of each new ScorerColumn.
+    """
+    pending: dict[str, Scorer] = {}
+    for name, spec in specs_by_column(specs).items():
+        try:
+            pending[name] = create_scorer(spec, context_for(table, context))
+            check_inputs(pending[name], segments)
+        except UnavailableError as error:
+            table.missing[name] = str(error)
+    for name in list(pending):
+        scorer = pending.pop(name)  # so that its weights are freed before the next are loaded
+        try:
+            scored = run_scorer(scorer, segments, cache=cache, show_progress=show_progress)
+        except UnavailableError as error:
+            table.missing[name] = str(error)
+            continue
+        apart = _POST_EDIT if post_edit_references and "reference" in scorer.info.needs else ""
+        table.add_scored(name, scorer, scored, **({"apart": apart} | known))
+    return table
