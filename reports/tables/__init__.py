@@ -1,0 +1,1 @@
+"""Tables: one layout step (`sheet`), then a writer for each file format."""

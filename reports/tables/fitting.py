@@ -1,0 +1,104 @@
+"""Fits a sheet to a page's width: intervals move under their values, then the table splits into parts."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from rich.cells import cell_len, chop_cells
+
+from reports.tables.sheet import Band, Heading, Sheet, Shown
+
+GUTTER = 2
+_LONGEST_UNWRAPPED = 40
+_LONGEST_HEADING_WORD = 20
+_NARROWEST_PROSE = 16
+
+
+@dataclass(frozen=True)
+class Page:
+    width: int  # In digits.
+    interval_scale: float = 1  # An interval's width as a share of what it takes at full size.
+    value_margin: int = 0  # Room that a value needs for marks after it.
+
+
+@dataclass(frozen=True)
+class Fitted:
+    heading: list[str]
+    numeric: bool
+    wraps: bool
+    width: int
+    intervals: bool
+
+
+@dataclass(frozen=True)
+class Part:
+    columns: list[Fitted]
+    bands: list[Band]
+    stacked: bool
+
+
+def fit(sheet: Sheet, page: Page) -> list[Part]:
+    """The fewest parts of about equal size that fit the page; each repeats the key columns."""
+    everything = list(range(len(sheet.headings)))
+    for stacked in (False, True):
+        columns = [
+            _measure(heading, sheet.cells(i), page, stacked) for i, heading in enumerate(sheet.headings)
+        ]
+        if _least_width(columns, _LONGEST_UNWRAPPED) <= page.width:
+            return [_part(sheet, columns, everything, page, stacked)]
+    keys, others = everything[: sheet.key_columns], everything[sheet.key_columns :]
+    splits = [everything]
+    for count in range(1, len(others) + 1):
+        edges = [math.ceil(len(others) * step / count) for step in range(count + 1)]
+        splits = [keys + others[start:end] for start, end in pairwise(edges)]
+        if all(_least_width([columns[i] for i in kept], _NARROWEST_PROSE) <= page.width for kept in splits):
+            break
+    return [_part(sheet, columns, kept, page, stacked=True) for kept in splits]
+
+
+def _measure(heading: Heading, cells: list[Shown], page: Page, stacked: bool) -> Fitted:
+    marks = page.value_margin if heading.numeric else 0
+    value = max((cell_len(cell.text) + len(cell.note) + marks for cell in cells), default=1)
+    interval = math.ceil(max((len(cell.interval) for cell in cells), default=0) * page.interval_scale)
+    width = max(value, interval) if stacked else value + interval + bool(interval)
+    wraps = heading.prose or width > _LONGEST_UNWRAPPED
+    lines = _heading_lines(heading.title, max(width, math.ceil(cell_len(heading.title) / 3), 8))
+    return Fitted(lines, heading.numeric, wraps, max(width, *map(cell_len, lines)), bool(interval))
+
+
+def _heading_lines(title: str, width: int) -> list[str]:
+    lines = [""]
+    for word in re.split(r"(?<=[ /:_])(?! )", title):
+        for piece in chop_cells(word, max(width, _LONGEST_HEADING_WORD)):
+            if lines[-1] and cell_len((lines[-1] + piece).rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return [line.strip() for line in lines]
+
+
+def _least_width(columns: list[Fitted], prose_width: int) -> int:
+    widths = [min(column.width, prose_width) if column.wraps else column.width for column in columns]
+    return sum(widths) + GUTTER * (len(columns) - 1)
+
+
+def _part(sheet: Sheet, measured: list[Fitted], kept: list[int], page: Page, stacked: bool) -> Part:
+    columns = [measured[i] for i in kept]
+    # Wrapping columns share what is left, narrowest first, so that one gives back what it cannot use.
+    room = page.width - _least_width(columns, 0)
+    wrapping = sorted((i for i, column in enumerate(columns) if column.wraps), key=lambda i: columns[i].width)
+    for done, i in enumerate(wrapping):
+        width = min(columns[i].width, max(room // (len(wrapping) - done), _NARROWEST_PROSE))
+        columns[i] = replace(columns[i], width=width)
+        room -= width
+    bands = [
+        Band(
+            band.title,
+            [
+                replace(line, cells=[line.cells[i] for i in kept if i < len(line.cells)])
+                for line in band.lines
+            ],
+        )
+        for band in sheet.bands
+    ]
+    return Part(columns, bands, stacked and any(column.intervals for column in columns))

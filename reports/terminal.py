@@ -1,0 +1,108 @@
+"""A table as plain text for a terminal."""
+
+from itertools import zip_longest
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from reports.model import Table
+from reports.tables.fitting import GUTTER, Fitted, Page, Part, fit
+from reports.tables.sheet import Line, Shown, sheet_of
+
+_WRAPPER = Console()
+_NARROWEST_REASON = 30
+
+
+def table_text(table: Table, width: int = 100) -> str:
+    sheet = sheet_of(table)
+    lines = _wrap(sheet.title, width)
+    for part in fit(sheet, Page(width, value_margin=2)):
+        lines += ["", *_part_lines(part, width)]
+    cells = [cell for index in range(len(sheet.headings)) for cell in sheet.cells(index)]
+    marks = {
+        "* bold": any(cell.bold for cell in cells),
+        "+ underlined": any(cell.underline for cell in cells),
+    }
+    key = ", ".join(mark for mark, used in marks.items() if used)
+    notes = [
+        sheet.caption,
+        key and f"Marks: {key}.",
+        *(f"({mark}) {text}" if mark else text for mark, text in sheet.notes),
+    ]
+    lines += [line for note in notes if note for line in _wrap(note, width)]
+    return "\n".join(lines)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    if cell_len(text) <= width:
+        return [text]
+    return [line.plain.rstrip() for line in Text(text).wrap(_WRAPPER, width, overflow="fold")]
+
+
+def _part_lines(part: Part, page_width: int) -> list[str]:
+    widths = [column.width for column in part.columns]
+    rule = "─" * (sum(widths) + GUTTER * (len(widths) - 1))
+    headings = [
+        [text for line in column.heading for text in _wrap(line, column.width)] for column in part.columns
+    ]
+    depth = max(map(len, headings))
+    lines = [*_side_by_side([[""] * (depth - len(heading)) + heading for heading in headings], part), rule]
+    interval_widths = [
+        max(
+            (
+                len(line.cells[i].interval)
+                for band in part.bands
+                for line in band.lines
+                if i < len(line.cells)
+            ),
+            default=0,
+        )
+        for i in range(len(widths))
+    ]
+    for index, band in enumerate(part.bands):
+        lines += [""] * bool(index) + (_wrap(f"{band.title}:", page_width) if band.title else [])
+        for line in band.lines:
+            stacks = [
+                _cell_lines(cell, column, 0 if part.stacked else interval_width)
+                for cell, column, interval_width in zip(
+                    line.cells, part.columns, interval_widths, strict=False
+                )
+            ]
+            lines += _with_reason(_side_by_side(stacks, part), line, part, page_width)
+    return [*lines, rule]
+
+
+def _cell_lines(cell: Shown, column: Fitted, interval_width: int) -> list[str]:
+    """With an `interval_width` the interval stands beside its value; without, below it."""
+    if not column.numeric:
+        return _wrap(cell.text, column.width)
+    marks = "*" * cell.bold + "+" * cell.underline + (cell.note and f"({cell.note})")
+    value = cell.text + marks.ljust(2)
+    if interval_width:
+        return [f"{value} {cell.interval:<{interval_width}}"]
+    return _wrap(value, column.width) + [cell.interval] * bool(cell.interval)
+
+
+def _side_by_side(stacks: list[list[str]], part: Part) -> list[str]:
+    return [
+        (" " * GUTTER)
+        .join(_pad(text, column) for text, column in zip(texts, part.columns, strict=False))
+        .rstrip()
+        for texts in zip_longest(*stacks, fillvalue="")
+    ]
+
+
+def _pad(text: str, column: Fitted) -> str:
+    padding = " " * (column.width - cell_len(text))
+    return padding + text if column.numeric else text + padding
+
+
+def _with_reason(texts: list[str], line: Line, part: Part, page_width: int) -> list[str]:
+    if not line.missing:
+        return texts
+    indent = sum(column.width + GUTTER for column in part.columns[: len(line.cells)])
+    if page_width - indent < _NARROWEST_REASON:
+        return texts + ["  " + text for text in _wrap(line.missing, page_width - 2)]
+    pairs = zip_longest(texts, _wrap(line.missing, page_width - indent), fillvalue="")
+    return [(text + " " * (indent - cell_len(text)) + reason).rstrip() for text, reason in pairs]
