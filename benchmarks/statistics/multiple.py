@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from benchmarks.statistics.resampling import permutation_p_value
+
 
 def holm(p_values: ArrayLike) -> np.ndarray:
     """Holm's adjusted p-values, in the shape given. NaN is no test, and stays NaN."""
@@ -26,3 +28,19 @@ def rank_clusters(beats: np.ndarray) -> list[int]:
             rank, first = rank + 1, item
         ranks.append(rank)
     return ranks
+
+
+def max_t(null: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    """Two-sided p-values of permutation tests, adjusted by Westfall and Young's step-down method.
+
+    `null` holds signed differences, (draws, tests), all from the same swaps. Holm's method would not do:
+    its least p is tests / draws, so 1,000 draws could tell no two of 12 scorers apart.
+    """
+    spread = np.sqrt(np.mean(null**2, axis=0))
+    spread[spread < 1e-12] = np.inf  # An item against its own copy: rounding noise is no difference.
+    size = np.abs(observed) / spread
+    order = np.argsort(size)
+    largest = np.maximum.accumulate((np.abs(null) / spread)[:, order], axis=1)
+    adjusted = np.empty(len(size))
+    adjusted[order[::-1]] = np.maximum.accumulate(permutation_p_value(largest, size[order])[::-1])
+    return adjusted
