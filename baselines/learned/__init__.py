@@ -1,0 +1,1 @@
+"""What COMET, BLEURT and BERTScore share, and their models, which import torch."""

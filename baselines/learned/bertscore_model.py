@@ -1,0 +1,100 @@
+"""bert-score's matching, on a faster encoder that has only the layers it needs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from bert_score.utils import greedy_cos_idf
+from torch import Tensor
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from baselines.learned.metric import Comparison, require_weights
+from canmt.errors import InputError
+from canmt.neural.batching import map_batched
+from canmt.neural.encoders import batch_tokens, fast_encoder, padded
+from canmt.scoring.scorer import Score
+
+Tokens = tuple[int, ...]
+
+_LIMIT_IF_UNSTATED = 512
+
+
+class BertScoreModel:
+    def __init__(self, folder: Path, layer: int, device: torch.device, dtype: torch.dtype) -> None:
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        if not 1 <= layer <= config.num_hidden_layers:
+            raise InputError(f"{folder} has layers 1 to {config.num_hidden_layers}, not {layer}")
+        config.num_hidden_layers = layer
+        model = _load_encoder(folder, config)
+        self._tokenizer = _load_tokenizer(folder, config.model_type)
+        self._limit = _token_limit(self._tokenizer, model)
+        self._device = device
+        self._encoder = fast_encoder(model, "last layer", device, dtype)
+
+    def __call__(self, comparisons: Sequence[Comparison]) -> list[Score]:
+        pairs = [(comparison.reference or "", comparison.translation) for comparison in comparisons]
+        tokens: dict[str, Tokens] = {}
+        too_long = set()
+        for text in dict.fromkeys(text for pair in pairs for text in pair):
+            tokens[text] = self._tokenize(text, self._limit + 1)
+            if len(tokens[text]) > self._limit:
+                too_long.add(text)
+                tokens[text] = self._tokenize(text, self._limit)
+        rows = [row for row in tokens.values() if row]
+        states = dict(zip(rows, map_batched(self._embed, rows, len, batch_tokens(self._device)), strict=True))
+        scores = []
+        for pair in pairs:
+            precision, recall, f1 = self._match([tokens[text] for text in pair], states)
+            extras = {"precision": precision, "recall": recall}
+            scores.append(Score(f1, truncated=not too_long.isdisjoint(pair), extras=extras))
+        return scores
+
+    def _tokenize(self, text: str, limit: int) -> Tokens:
+        """No tokens at all for a text that is blank, or of which the tokenizer keeps nothing."""
+        ids = self._tokenizer.encode(text.strip(), truncation=True, max_length=limit) if text.strip() else []
+        return tuple(ids) if len(ids) > self._tokenizer.num_special_tokens_to_add() else ()
+
+    def _embed(self, rows: list[Tokens]) -> list[Tensor]:
+        states = self._encoder(*padded(rows, self._tokenizer.pad_token_id or 0, self._device))[0].cpu()
+        return [row_states[: len(row)] for row_states, row in zip(states, rows, strict=True)]
+
+    def _match(self, rows: list[Tokens], states: dict[Tokens, Tensor]) -> list[float]:
+        """One pair at a time: in a batch, bert-score would let a token match another pair's padding."""
+        if not all(rows):
+            return [0.0, 0.0, 0.0]
+        markers = (self._tokenizer.cls_token_id, self._tokenizer.sep_token_id)
+        arguments = []
+        for row in rows:
+            weights = torch.tensor([[float(token not in markers) for token in row]])
+            arguments += [states[row][None].clone(), torch.ones_like(weights), weights]
+        # Cosines can round to just past 1; a text of nothing but markers has no weight to divide by.
+        return torch.cat(greedy_cos_idf(*arguments)).nan_to_num().clamp(-1, 1).tolist()
+
+
+def _load_encoder(folder: Path, config: Any) -> Any:
+    model, report = AutoModel.from_pretrained(
+        folder, config=config, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+    )
+    unused = ("pooler.", "decoder.")
+    require_weights(folder, [name for name in report["missing_keys"] if not name.startswith(unused)])
+    return model.get_encoder() if config.is_encoder_decoder else model
+
+
+def _load_tokenizer(folder: Path, model_type: str) -> Any:
+    # bert-score asks for this leading space with each call, which transformers 5 silently ignores.
+    options = {"add_prefix_space": True} if model_type in ("roberta", "gpt2") else {}
+    # It also prefers the Python tokenizers, which split a few texts differently.
+    has_own_files = any(folder.glob("vocab.*")) or any(folder.glob("*.model"))
+    return AutoTokenizer.from_pretrained(
+        folder, use_fast=not has_own_files, trust_remote_code=False, **options
+    )
+
+
+def _token_limit(tokenizer: Any, model: Any) -> int:
+    stated = tokenizer.model_max_length if tokenizer.model_max_length < 1e9 else _LIMIT_IF_UNSTATED
+    table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
+    if not isinstance(table, torch.nn.Embedding):
+        return stated
+    # RoBERTa numbers its positions from just past the padding's.
+    return min(stated, table.num_embeddings - (0 if table.padding_idx is None else table.padding_idx + 1))

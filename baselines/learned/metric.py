@@ -1,0 +1,126 @@
+"""The scorer that all learned metrics are: a checkpoint, a signature, and several references."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from canmt.errors import InputError, unknown
+from canmt.neural.fingerprint import fingerprint
+from canmt.neural.hub import TRANSFORMER, Files, local_folder, model_files, model_folder
+from canmt.neural.quiet import quiet
+from canmt.scoring.scorer import Score, Scorer, Segment, Setting
+
+if TYPE_CHECKING:
+    import torch
+
+
+class Comparison(NamedTuple):
+    """A segment with one of its references at most."""
+
+    translation: str
+    source: str | None
+    reference: str | None
+
+
+Model = Callable[[Sequence[Comparison]], list[Score]]
+
+
+class LearnedMetric(Scorer):
+    batch_size = 256
+    package: ClassVar[str]  # the distribution that is wrapped
+    presets: ClassVar[Mapping[str, str]]  # Hub ids
+    files: Files = TRANSFORMER
+
+    @classmethod
+    def readiness(cls) -> str:
+        checkpoint = cls.presets[str(cls.defaults["preset"])]
+        if missing := cls.missing_package():
+            return missing
+        return "ready" if local_folder(checkpoint, cls.files) else f"downloads {checkpoint} on first use"
+
+    def check(self) -> None:
+        if self.settings["preset"] not in self.presets:
+            raise unknown(f"{self.name} preset", self.settings["preset"], self.presets)
+        self.checkpoint = self.choose_checkpoint()
+        # One small file shows that the checkpoint can be had, before any other scorer's long work.
+        folder = model_folder(self.checkpoint, Files(self.files.settings))
+        if Path(self.checkpoint).expanduser() == folder:
+            model_files(folder, self.files)
+        self.settings_file = folder / self.files.settings
+
+    def choose_checkpoint(self) -> str:
+        return self.settings["checkpoint"] or self.presets[self.settings["preset"]]
+
+    @cached_property
+    def folder(self) -> Path:
+        return model_folder(self.checkpoint, self.files)
+
+    def deciding_files(self) -> list[Path]:
+        return model_files(self.folder, self.files)
+
+    def signature_fields(self) -> Mapping[str, Setting]:
+        path = Path(self.checkpoint).expanduser()
+        return {
+            "checkpoint": path.resolve().name if path == self.folder else self.checkpoint,
+            "weights": fingerprint(self.deciding_files()),
+            "precision": str(self._placement()[1]).removeprefix("torch.") if self.context.fast else "float32",
+            **{package: version(package) for package in (self.package, "transformers", "torch")},
+        }
+
+    def load(self) -> None:
+        placement, folder = self._placement(), self.folder
+        self.deciding_files()  # downloads come first, while their progress still shows
+        try:
+            with quiet():
+                self._model = self.load_model(*placement)
+        except InputError:
+            raise
+        except Exception as error:  # each library has errors of its own for a damaged or foreign file
+            cause = " ".join(str(error).split())[:200] or type(error).__name__
+            raise InputError(f"{self.name} cannot load {folder}: {cause}") from error
+
+    @abstractmethod
+    def load_model(self, device: "torch.device", dtype: "torch.dtype") -> Model:
+        """The model on `device`, with its encoder's matrix products in `dtype`."""
+
+    def score(self, segments: Sequence[Segment]) -> list[Score]:
+        import torch
+
+        comparisons = [
+            Comparison(segment.translation, segment.source, reference)
+            for segment in segments
+            for reference in self._references(segment)
+        ]
+        with quiet(), torch.inference_mode():
+            scores = iter(self._model(comparisons))
+        return [self._combined(list(islice(scores, len(self._references(segment))))) for segment in segments]
+
+    def over_references(self, values: Iterable[float]) -> float:
+        return max(values)
+
+    def _references(self, segment: Segment) -> Sequence[str | None]:
+        return segment.references if "reference" in self.info.needs else (None,)
+
+    def _combined(self, scores: list[Score]) -> Score:
+        return Score(
+            self.over_references(score.value for score in scores),
+            truncated=any(score.truncated for score in scores),
+            extras=max(scores, key=lambda score: score.value).extras,
+        )
+
+    def _placement(self) -> "tuple[torch.device, torch.dtype]":
+        from canmt.neural.devices import pick_device
+        from canmt.neural.linears import product_dtype
+
+        device = pick_device(self.context.device)
+        return device, product_dtype(device, self.context.fast)
+
+
+def require_weights(checkpoint: Path, missing: Sequence[str]) -> None:
+    """The libraries would fill the gaps with random numbers, and score with those."""
+    if missing:
+        raise InputError(f"{checkpoint} lacks {len(missing)} of the model's weights, such as {min(missing)}")
