@@ -18,12 +18,12 @@ class ResultsError(ValueError):
     """A folder holds no results that this version can read. The message is one line, for the user."""
 
 
-def save_results(report: Report, folder: Path) -> None:
+def save_results(report: Report, folder: Path) -> Path:
     document = {"format": FORMAT, "version": VERSION, "report": _REPORT.dump_python(report, mode="json")}
     folder.mkdir(parents=True, exist_ok=True)
     partial = folder / f".{FILE_NAME}.partial"
     partial.write_text(json.dumps(document, ensure_ascii=False) + "\n", encoding="utf-8")
-    partial.replace(folder / FILE_NAME)
+    return partial.replace(folder / FILE_NAME)
 
 
 def load_results(folder: Path) -> Report:

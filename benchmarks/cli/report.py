@@ -1,0 +1,25 @@
+"""`canmt report`: draws a run folder's report again from its results."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from canmt.errors import InputError
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder, which holds results.json.")],
+) -> None:
+    """Draw a run's PDF, web page, figures and tables again."""
+    from reports.results import ResultsError, load_results
+
+    try:
+        results = load_results(folder)
+    except ResultsError as error:
+        raise InputError(str(error)) from error
+
+    from reports.render import draw_report
+
+    draw_report(results, folder)
+    print(folder / "report.pdf", folder / "report.html", sep="\n")

@@ -1,0 +1,1 @@
+"""Figures: a file for each kind of panel, and `canvas`, which arranges them. Lengths are in points."""

@@ -1,0 +1,112 @@
+"""Heat maps: ensembles, significance, and source by target language."""
+
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_hex
+
+from reports.figures.plot import Categories, Plot
+from reports.figures.style import GREY, INK, SIZE, label, widest, width_of
+from reports.model import Estimate, Matrix
+from reports.text import number_text, one_line, short_number_text
+
+_SMALLEST_TYPE = 4.5
+_SIGNIFICANT, _NOT_SIGNIFICANT = 0.8, 0.08
+
+
+class MatrixPlot(Plot):
+    stretches = False
+
+    def __init__(self, panel: Matrix) -> None:
+        self.panel = panel
+        self.title, self.y_label = panel.title, panel.row_label
+        self.rows = [label(name) for name in panel.rows]
+        self.columns = Categories(panel.columns)
+        self.cells = [
+            (row, column, cell)
+            for row, cells in enumerate(panel.cells)
+            for column, cell in enumerate(cells)
+            if cell is not None
+        ]
+        values = [cell.value for _, _, cell in self.cells if cell.value is not None]
+        self.low, self.high = min(values, default=0), max(values, default=0)
+        self.text_width = max(widest([self._text(cell) for _, _, cell in self.cells]), 8)
+        count = max(len(panel.columns), 1)
+        self.least_width = count * (0.8 * self.text_width + 3)
+        self.best_width = count * (self.text_width + 14)
+        self.left = max(widest(self.rows) + 5, self.columns.overhang(self.least_width))
+        self.x_label = ". ".join(filter(None, [panel.column_label, self._key()]))
+
+    def height(self, width: float) -> float:
+        return max(len(self.rows), 1) * min(max(0.8 * width / max(len(self.panel.columns), 1), 8.5), 18)
+
+    def bottom(self, width: float) -> float:
+        return self.columns.room(width)
+
+    def draw(self, axes: Axes, width: float, height: float) -> None:
+        self.columns.put_on_x(axes, width)
+        axes.set_yticks(range(len(self.rows)), self.rows)
+        axes.set_ylim(max(len(self.rows), 1) - 0.5, -0.5)
+        axes.tick_params(length=0, pad=3)
+        axes.spines[:].set_visible(False)
+        squares = [
+            [(column + dx, row + dy) for dx, dy in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))]
+            for row, column, _ in self.cells
+        ]
+        fills = [self._fill(cell) for _, _, cell in self.cells]
+        axes.add_collection(
+            PolyCollection(squares, facecolors=fills, edgecolors="white", linewidths=0.6), autolim=False
+        )
+        cell_width = width / max(len(self.panel.columns), 1)
+        size = min(SIZE, SIZE * (cell_width - 2.5) / self.text_width)
+        for row, column, cell in self.cells:
+            ink = GREY if cell.value is None else "white" if self._darkness(cell.value) > 0.62 else INK
+            if size >= _SMALLEST_TYPE:
+                # Typst does not apply weight in SVG text, so a frame stands for bold.
+                axes.text(
+                    column,
+                    row,
+                    self._text(cell),
+                    ha="center",
+                    va="center_baseline",
+                    size=size,
+                    color=ink,
+                    weight="bold" if cell.bold else "normal",
+                )
+            if cell.underline:
+                half = width_of(self._text(cell), size) / cell_width / 2
+                below = row + 0.55 * size * len(self.rows) / height
+                axes.plot([column - half, column + half], [below, below], color=ink, linewidth=0.6)
+            if cell.bold or cell.underline:
+                x, y = (
+                    [column + dx for dx in (-0.5, 0.5, 0.5, -0.5, -0.5)],
+                    [row + dy for dy in (-0.5, -0.5, 0.5, 0.5, -0.5)],
+                )
+                axes.plot(x, y, color="#D55E00", linewidth=1.1, solid_joinstyle="miter", clip_on=False)
+
+    def _key(self) -> str:
+        name = one_line(self.panel.value_label)
+        if self.panel.scale == "p-value":
+            return f"Cells: {name or 'p'}; dark below {self.panel.alpha:g}"
+        worst, best = (
+            (self.low, self.high) if self.panel.scale == "higher-is-better" else (self.high, self.low)
+        )
+        light, dark = (number_text(value, self.panel.digits) for value in (worst, best))
+        return f"Cells: {name or 'value'}, from {light} (light) to {dark} (dark)"
+
+    def _text(self, cell: Estimate) -> str:
+        if cell.value is None:
+            return "n/a"
+        smallest = 10**-self.panel.digits
+        if self.panel.scale == "p-value" and cell.value < smallest:
+            return "<" + short_number_text(smallest, self.panel.digits)
+        return short_number_text(cell.value, self.panel.digits)
+
+    def _darkness(self, value: float) -> float:
+        if self.panel.scale == "p-value":
+            return _SIGNIFICANT if value < self.panel.alpha else _NOT_SIGNIFICANT
+        share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
+        return 0.05 + 0.85 * (share if self.panel.scale == "higher-is-better" else 1 - share)
+
+    def _fill(self, cell: Estimate) -> str:
+        return "#F3F4F6" if cell.value is None else to_hex(colormaps["Blues"](self._darkness(cell.value)))

@@ -1,0 +1,111 @@
+"""What the canvas needs from a panel, and the axis furniture that several kinds share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from reports.figures.style import label, widest
+from reports.model import Estimate
+from reports.text import number_text
+
+SLANT = 0.71  # Sine and cosine of the 45 degrees by which crowded labels turn.
+
+
+class Plot(ABC):
+    """A panel that knows its size before it is drawn, so that a figure is laid out and drawn in one pass.
+
+    `left` and `right` are the room beside the axes for tick labels and keys; the canvas adds the room
+    for the title and the axis labels, and writes them.
+    """
+
+    title: str
+    x_label = ""
+    y_label = ""
+    left = 0.0
+    right = 6.0
+    least_width = 100.0
+    best_width = 260.0
+    stretches = True
+
+    @abstractmethod
+    def draw(self, axes: Axes, width: float, height: float) -> None: ...
+
+    def height(self, width: float) -> float:
+        return min(max(0.72 * width, 105), 165)
+
+    def bottom(self, width: float) -> float:
+        return 14
+
+    def legend(self) -> dict[str, dict[str, Any]]:
+        """Line properties by name, for the figure's legend."""
+        return {}
+
+    def beside(self, neighbour: "Plot") -> "Plot":
+        """This plot as drawn to the right of `neighbour`, leaving out what that one already shows."""
+        return self
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A linear axis, whose labels are known before drawing."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, estimates: Iterable[Estimate], margin: float = 0.06) -> "Scale":
+        ends = [end for e in estimates if e.value is not None for end in (e.value, *(e.interval or ()))]
+        low, high = min(ends, default=0), max(ends, default=1)
+        padding = margin * (high - low) if high - low > 1e-9 * abs(high) else 0.1 * abs(high) or 0.1
+        return cls(low - padding, high + padding)
+
+    def ticks(self, most: int = 5) -> tuple[list[float], list[str]]:
+        values = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
+        step = values[1] - values[0]
+        digits = next((digits for digits in range(15) if step * 10**digits > 0.99), 15)
+        shown = [float(value) for value in values if self.low <= value <= self.high]
+        return shown, [number_text(value, digits) for value in shown]
+
+    def label_room(self) -> float:
+        return widest(self.ticks()[1]) + 6
+
+    def put_on_x(self, axes: Axes, width: float) -> None:
+        axes.set_xticks(*self.ticks(min(max(int(width / (self.label_room() + 5)), 2), 7)))
+        axes.set_xlim(self.low, self.high)
+
+    def put_on_y(self, axes: Axes) -> None:
+        axes.set_yticks(*self.ticks())
+        axes.set_ylim(self.low, self.high)
+        axes.grid(axis="y")
+
+
+class Categories:
+    """Names along the x axis, slanted when they would touch."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.labels = [label(name) for name in names]
+        self._widest = widest(self.labels)
+
+    def slanted(self, width: float) -> bool:
+        return (self._widest + 3) * len(self.labels) > width
+
+    def room(self, width: float) -> float:
+        return 13 + SLANT * self._widest if self.slanted(width) else 14
+
+    def overhang(self, width: float) -> float:
+        """How far slanted labels reach to the left of the axes."""
+        if not self.slanted(width):
+            return 0
+        step = width / len(self.labels)
+        return max(SLANT * widest([text]) + 3 - (i + 0.5) * step for i, text in enumerate(self.labels))
+
+    def put_on_x(self, axes: Axes, width: float) -> None:
+        slant: dict[str, Any] = (
+            {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if self.slanted(width) else {}
+        )
+        axes.set_xticks(range(len(self.labels)), self.labels, **slant)
+        axes.set_xlim(-0.5, max(len(self.labels), 1) - 0.5)

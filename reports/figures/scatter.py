@@ -1,0 +1,109 @@
+"""Cost against correlation: a point for each scorer, named where the name covers nothing."""
+
+import math
+from collections.abc import Iterator
+
+from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox
+
+from reports.figures.plot import Plot, Scale
+from reports.figures.style import GREY, SIZE, label, marker, width_of
+from reports.model import Estimate, Point, Scatter
+from reports.palette import Palette
+
+_NAME_SIZE = SIZE - 0.5
+_NEAR = 5
+
+
+class ScatterPlot(Plot):
+    def __init__(self, panel: Scatter, palette: Palette) -> None:
+        self.panel, self.palette = panel, palette
+        self.title, self.x_label, self.y_label = panel.title, panel.x_label, panel.y_label
+        self.points = [(point, point.y.value) for point in panel.points if point.y.value is not None]
+        self.y_scale = Scale.around((point.y for point in panel.points), margin=0.1)
+        self.left = self.y_scale.label_room()
+        self.least_width = 150 + 8 * len(self.points)
+        self.best_width = 100 + self.least_width
+
+    def height(self, width: float) -> float:
+        return 0.62 * width
+
+    def draw(self, axes: Axes, width: float, height: float) -> None:
+        positions = self._positions()
+        x_scale = Scale.around(map(Estimate, positions), margin=0.1)
+        if self.panel.log_x:
+            x_scale = Scale(
+                min(x_scale.low, math.floor(min(positions, default=0))),
+                max(x_scale.high, math.ceil(max(positions, default=1))),
+            )
+            powers = range(math.ceil(x_scale.low), math.floor(x_scale.high) + 1)
+            axes.set_xticks(powers, [f"{10.0**power:,.{max(-power, 0)}f}" for power in powers])
+            axes.set_xlim(x_scale.low, x_scale.high)
+            axes.grid(axis="x")
+        else:
+            x_scale.put_on_x(axes, width)
+        self.y_scale.put_on_y(axes)
+
+        def on_page(x: float, y: float) -> tuple[float, float]:
+            return (
+                width * (x - x_scale.low) / (x_scale.high - x_scale.low),
+                height * (y - self.y_scale.low) / (self.y_scale.high - self.y_scale.low),
+            )
+
+        taken = []
+        for x, (point, y) in zip(positions, self.points, strict=True):
+            style = self.palette[point.scorer]
+            low, high = point.y.interval or (y, y)
+            axes.plot([x, x], [low, high], color=style.colour, linewidth=0.7)
+            axes.plot(x, y, **marker(style, 6))
+            taken += [
+                Bbox([on_page(x, y)] * 2).padded(3.5),
+                Bbox([on_page(x, low), on_page(x, high)]).padded(0.5),
+            ]
+        frame = Bbox([(1, 1), (width + self.right, height)])
+        for x, (point, y) in zip(positions, self.points, strict=True):
+            name = self._name(point)
+            candidates = _places(on_page(x, y), width_of(name, _NAME_SIZE))
+            distance, box = min(candidates, key=lambda place: _cost(*place, taken, frame))
+            taken.append(box.padded(1))
+            axes.text(
+                box.x0 / width, (box.y0 + 1.5) / height, name, transform=axes.transAxes, size=_NAME_SIZE
+            )
+            if distance > _NEAR:
+                start_x, start_y = on_page(x, y)
+                end_x, end_y = min(max(start_x, box.x0 - 1), box.x1 + 1), min(max(start_y, box.y0), box.y1)
+                axes.plot(
+                    [start_x / width, end_x / width],
+                    [start_y / height, end_y / height],
+                    transform=axes.transAxes,
+                    color=GREY,
+                    linewidth=0.4,
+                    zorder=1,
+                )
+
+    def _positions(self) -> list[float]:
+        xs = [point.x for point, _ in self.points]
+        if not self.panel.log_x:
+            return xs
+        # Zero has no place on a log axis: it stands left of all others, and its name says so.
+        floor = min((x for x in xs if x > 0), default=1) / 10
+        return [math.log10(max(x, floor)) for x in xs]
+
+    def _name(self, point: Point) -> str:
+        off_scale = self.panel.log_x and point.x <= 0
+        return label(point.scorer) + (f" (at {point.x:g})" if off_scale else "")
+
+
+def _places(point: tuple[float, float], width: float) -> Iterator[tuple[float, Bbox]]:
+    directions = [(1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1), (0, 1), (0, -1)]
+    for distance in (_NEAR, 12, 20, 30, 42):
+        for dx, dy in directions:
+            reach = distance / math.hypot(dx, dy)
+            x = point[0] + dx * reach + (dx - 1) * width / 2
+            y = point[1] + dy * reach + (dy - 1) * _NAME_SIZE / 2
+            yield distance, Bbox.from_bounds(x, y, width, _NAME_SIZE)
+
+
+def _cost(distance: float, box: Bbox, taken: list[Bbox], frame: Bbox) -> tuple[bool, int, float]:
+    outside = not (frame.contains(box.x0, box.y0) and frame.contains(box.x1, box.y1))
+    return outside, box.count_overlaps(taken), distance

@@ -1,0 +1,35 @@
+"""The report as one web page that needs no other file and runs no script."""
+
+import struct
+from base64 import b64encode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from reports.document import Document
+from reports.palette import Palette
+from reports.tables.fitting import Page, fit
+from reports.typesetter import PIXELS_PER_INCH, TEMPLATES
+
+_PAGE = Page(width=128, interval_scale=0.68)
+_SCREEN_PIXELS_PER_INCH = 136
+
+
+def html_of(document: Document, palette: Palette, pngs: dict[str, list[bytes]]) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html").render(
+        document=document,
+        palette=palette,
+        pictures={stem: list(map(_picture, pages)) for stem, pages in pngs.items()},
+        parts_of=lambda sheet: fit(sheet, _PAGE),
+    )
+
+
+def _picture(png: bytes) -> dict[str, str | int]:
+    (pixels,) = struct.unpack_from(">I", png, 16)  # The width, in the PNG header.
+    return {"data": b64encode(png).decode(), "width": pixels * _SCREEN_PIXELS_PER_INCH // PIXELS_PER_INCH}
