@@ -19,6 +19,7 @@ Array: TypeAlias = "NDArray[Any]"
 
 _CHARACTERS_PER_PART = 60_000  # keeps the arrays of one part in the processor's cache
 _MAX_ORDER = 20
+_YES_NO = {True: "yes", False: "no"}
 
 
 class Words(NamedTuple):
@@ -51,6 +52,12 @@ class LexicalScorer(Scorer):
 
         return float(self.formula(np.array([totals], dtype=float))[0])
 
+    def corpus_statistics(
+        self, segments: Sequence[Segment], scores: Sequence[Score]
+    ) -> list[Sequence[float]]:
+        """A row for each segment, whose sum gives the corpus score of these segments."""
+        return [score.statistics for score in scores]
+
     def check_order(self, key: str, lowest: int = 1) -> None:
         if not lowest <= self.settings[key] <= _MAX_ORDER:
             raise InputError(f"{self.name}:{key} must be from {lowest} to {_MAX_ORDER}")
@@ -62,8 +69,10 @@ class LexicalScorer(Scorer):
         return rows[[max(islice(remaining, len(segment.references)), key=value_of) for segment in segments]]
 
     def signature_fields(self) -> Mapping[str, Setting]:
-        settings = dict(self.settings)
-        return {"case": "lc" if settings.pop("lowercase") else "mixed", **settings}
+        settings = {
+            key: _YES_NO[value] if type(value) is bool else value for key, value in self.settings.items()
+        }
+        return {"case": "lc" if settings.pop("lowercase") == "yes" else "mixed", **settings}
 
 
 class WordScorer(LexicalScorer):
