@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 # bert-score's own choices, under the models' present Hub ids.
 _BY_LANGUAGE = {"zh": "google-bert/bert-base-chinese", "tr": "dbmdz/bert-base-turkish-cased"}
 _MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
+# Also from its table, which takes seconds to import: a run that finds its scores cached need not wait.
+_USUAL_LAYERS = {"FacebookAI/roberta-large": 17, _MULTILINGUAL: 9}
 
 
 class BertScore(LearnedMetric):
@@ -43,7 +45,7 @@ class BertScore(LearnedMetric):
 
     def check(self) -> None:
         super().check()
-        self._layer = self.settings["layer"] or self._tuned_layer()
+        self._layer = self.settings["layer"] or _USUAL_LAYERS.get(self.checkpoint) or self._tuned_layer()
 
     def _tuned_layer(self) -> int:
         with quiet():

@@ -25,7 +25,7 @@ class BertScoreModel:
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         if not 1 <= layer <= config.num_hidden_layers:
             raise InputError(f"{folder} has layers 1 to {config.num_hidden_layers}, not {layer}")
-        config.num_hidden_layers = layer
+        config.num_hidden_layers = config.encoder_layers = layer  # BART's family reads the second
         model = _load_encoder(folder, config)
         self._tokenizer = _load_tokenizer(folder, config.model_type)
         self._limit = _token_limit(self._tokenizer, model)

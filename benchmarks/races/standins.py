@@ -19,6 +19,9 @@ def comet_standin(folder: Path, encoder: Path, kind: str = "regression_metric", 
 
         torch.manual_seed(0)
         model = str2model[kind](pretrained_model=str(encoder), **settings)
+    for name, layer_weight in model.named_parameters():
+        if name.startswith("layerwise_attention.scalar_parameters"):
+            torch.nn.init.normal_(layer_weight, std=0.5)
     settings = dict(model.hparams)
     contents = {
         "state_dict": model.state_dict(),

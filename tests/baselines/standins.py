@@ -1,0 +1,116 @@
+"""Tiny checkpoints of the learned metrics' real classes, with random weights. They need no network."""
+
+import io
+import re
+import string
+from collections import Counter
+from pydoc_data.topics import topics
+
+import sentencepiece
+import tokenizers
+import torch
+import transformers
+
+from benchmarks.races.standins import bleurt_standin, comet_standin
+from canmt.neural.quiet import quiet
+from canmt.scoring.registry import create_scorer
+from canmt.scoring.runner import run_scorer
+from canmt.scoring.scorer import Context, Segment
+
+SHAPE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
+HEAD = {"hidden_sizes": [16, 8]}
+LONG = "the " * 600
+SEGMENTS = [
+    Segment("The ferry leaves at noon.", "Die Fähre legt mittags ab.", ("The ferry sails at midday.",)),
+    Segment("Ferry at noon goes.", "Die Fähre legt mittags ab.", ("The ferry sails at midday.",)),
+    Segment("None", "Keine", ("None",)),
+    Segment("  a <pad> [SEP] </s> b ", "Wörter 和 符号", ("a b",)),
+    Segment("", "Bitte warten.", ("Please wait.",)),
+    Segment("We planted beans, " * 9, "Wir pflanzten Bohnen.", ("We planted beans behind the shed.",)),
+    Segment(LONG + "yes", "Ja.", ("Yes.",)),
+    Segment("No.", "Nein.", (LONG + "no",)),
+]
+TOO_LONG = [False] * 6 + [True] * 2
+
+_TEXT = " ".join(topics[name] for name in sorted(topics))[:60_000]
+_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + "äöüßéăîșț"
+
+
+def scorer_specs(folder):
+    """A spec for each learned metric, with its checkpoint built under `folder`."""
+    xlmr, bert = tiny_xlmr(folder / "xlmr"), tiny_bert(folder / "bert")
+    comet = comet_standin(folder / "comet", xlmr, **HEAD)
+    comet_qe = comet_standin(folder / "comet-qe", xlmr, "referenceless_regression_metric", **HEAD)
+    return {
+        "comet": f"comet:checkpoint={comet}",
+        "comet-qe": f"comet-qe:checkpoint={comet_qe}",
+        "bleurt": f"bleurt:checkpoint={bleurt_standin(folder / 'bleurt', bert)}",
+        "bertscore": f"bertscore:checkpoint={bert}:layer=2",
+    }
+
+
+def scored(spec, segments=SEGMENTS, **context):
+    return run_scorer(create_scorer(spec, Context(device="cpu", **context)), segments, cache=False)
+
+
+def assert_same_scores(ours, theirs):
+    assert max(theirs) - min(theirs) > 0.01, "scores this flat would agree with anything"
+    torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=0)
+
+
+def scrambled(model):
+    """Fresh weights have no biases and barely mix tokens, which would hide faults."""
+    generator = torch.Generator().manual_seed(0)
+    with torch.no_grad():
+        for parameter in model.parameters():
+            parameter.add_(torch.randn(parameter.shape, generator=generator) * 0.2)
+    return model.eval()
+
+
+def tiny_bert(folder):
+    folder.mkdir(parents=True)
+    words = [word for word, _ in Counter(re.findall(r"[a-z]{2,}", _TEXT.lower())).most_common(1000)]
+    specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    pieces = [*specials, *_CHARACTERS, *(f"##{character}" for character in _CHARACTERS), *words]
+    (folder / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")
+    tokenizer = transformers.BertTokenizerFast.from_pretrained(folder, model_max_length=512)
+    return _save(folder, tokenizer, transformers.BertConfig(vocab_size=len(pieces), **SHAPE))
+
+
+def tiny_xlmr(folder, config_class=transformers.XLMRobertaConfig):
+    folder.mkdir(parents=True)
+    model = sentencepiece_model()
+    (folder / "sentencepiece.bpe.model").write_bytes(model)
+    learnt = sentencepiece.SentencePieceProcessor(model_proto=model)
+    pieces = [(learnt.id_to_piece(number), learnt.get_score(number)) for number in range(3, len(learnt))]
+    specials = [(name, 0.0) for name in ("<s>", "<pad>", "</s>", "<unk>")]
+    fast = tokenizers.Tokenizer(tokenizers.models.Unigram([*specials, *pieces, ("<mask>", 0.0)], unk_id=3))
+    fast.normalizer = tokenizers.normalizers.Strip()
+    fast.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    fast.post_processor = tokenizers.processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    tokenizer = transformers.XLMRobertaTokenizerFast(tokenizer_object=fast, model_max_length=512)
+    return _save(
+        folder, tokenizer, config_class(vocab_size=len(tokenizer), max_position_embeddings=514, **SHAPE)
+    )
+
+
+def sentencepiece_model(**options):
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter([*_TEXT.splitlines(), _CHARACTERS]),
+        model_writer=model,
+        vocab_size=800,
+        character_coverage=1.0,
+        minloglevel=2,
+        num_threads=1,
+        **options,
+    )
+    return model.getvalue()
+
+
+def _save(folder, tokenizer, config):
+    torch.manual_seed(0)
+    with quiet():
+        scrambled(transformers.AutoModel.from_config(config)).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
