@@ -1,0 +1,90 @@
+"""Intervals from resampling source segments: the systems' translations of one source move together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from benchmarks.statistics.resampling import bootstrap_counts, percentile_interval
+
+FEWEST_SEGMENTS = 10  # With fewer, a percentile interval is far too narrow to be called 95%.
+_MOST_KEPT_COUNTS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """Values of a statistic, and along the first axis of `draws` its values in each resample."""
+
+    value: np.ndarray
+    draws: np.ndarray
+
+    @classmethod
+    def of(cls, stacked: np.ndarray) -> Self:
+        """From an array laid out like `Bootstrap.totals`."""
+        return cls(stacked[0], stacked[1:])
+
+    @property
+    def stacked(self) -> np.ndarray:
+        return np.concatenate([self.value[None], self.draws])
+
+    @cached_property
+    def interval(self) -> tuple[np.ndarray, np.ndarray]:
+        if not len(self.draws):
+            return np.full_like(self.value, np.nan), np.full_like(self.value, np.nan)
+        return percentile_interval(np.where(np.isnan(self.value), np.nan, self.draws))
+
+
+class Bootstrap:
+    """The resamples of one set of rows. Every use sees the same ones, so differences are paired."""
+
+    def __init__(self, segments: np.ndarray, resamples: int, seed: int) -> None:
+        """`segments` numbers each row's source segment from 0, without gaps."""
+        self.segments = segments
+        self.units = int(segments.max()) + 1
+        self.resamples = resamples if self.units >= FEWEST_SEGMENTS else 0
+        self.seed = seed
+        rows = len(segments)
+        self._members = csr_array((np.ones(rows), (segments, np.arange(rows))))
+        self._kept: list[np.ndarray] = []
+
+    def counts(self) -> Iterable[np.ndarray]:
+        chunks = bootstrap_counts(self.units, self.resamples, self.seed)
+        if self.units * self.resamples > _MOST_KEPT_COUNTS:
+            return chunks
+        self._kept = self._kept or list(chunks)
+        return self._kept
+
+    def by_segment(self, values: np.ndarray) -> np.ndarray:
+        """Sums (..., rows) to (..., segments)."""
+        flat = values.reshape(-1, values.shape[-1])
+        return (self._members @ flat.T).T.reshape(*values.shape[:-1], self.units)
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """Sums (..., rows) to (1 + resamples, ...): first over the data itself, then over each resample."""
+        return self.segment_totals(self.by_segment(values))
+
+    def segment_totals(self, values: np.ndarray) -> np.ndarray:
+        """Like `totals`, for (..., segments)."""
+        flat = values.reshape(-1, self.units)
+        sums = np.concatenate([flat.sum(axis=1)[None], *(counts @ flat.T for counts in self.counts())])
+        return sums.reshape(len(sums), *values.shape[:-1])
+
+    def first_order(self, value: np.ndarray, influence: np.ndarray) -> Resampled:
+        """The statistic in each resample, to first order, from its derivative by each row's weight."""
+        totals = self.totals(influence)
+        return Resampled(value, value + totals[1:] - totals[0])
+
+    def mean_of_segments(self, values: np.ndarray) -> Resampled:
+        """The mean of (..., segments) over the segments in which it is defined."""
+        defined = ~np.isnan(values)
+        return Resampled.of(
+            ratio(self.segment_totals(np.where(defined, values, 0)), self.segment_totals(defined * 1.0))
+        )
+
+
+def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    """NaN where the denominator is 0."""
+    return numerator / np.where(denominator == 0, np.nan, denominator)

@@ -1,0 +1,122 @@
+"""Every statistic of correlations.tsv, by name, each with its n and with the reason where it is undefined."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.statistics import pearson
+from benchmarks.statistics.accuracy import MOST_PAIRS, Pairs, count_pairs
+from benchmarks.statistics.bootstrap import Bootstrap, Resampled
+from benchmarks.statistics.correlation import CORRELATIONS, mean_over_groups, mean_over_segments
+from benchmarks.statistics.systems import Systems
+
+FEWEST_ROWS = 3  # Any two points lie on a line.
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """One value for each scorer. `reasons` says why a value is undefined, and is empty for the others."""
+
+    resampled: Resampled
+    n: list[int]
+    reasons: list[str]
+
+
+class Catalogue:
+    """`scores` is (scorers, rows). Nothing has gaps, and higher is better throughout."""
+
+    def __init__(self, gold: np.ndarray, scores: np.ndarray, bootstrap: Bootstrap) -> None:
+        self.gold, self.scores, self.bootstrap = gold, scores, bootstrap
+        self.reasons = [_why_undefined(gold, column) for column in scores]
+
+    @property
+    def shares_segments(self) -> bool:
+        """Whether most rows have another translation of their source to be compared with."""
+        segments = self.bootstrap.segments
+        return bool(np.mean(np.bincount(segments)[segments] > 1) >= 0.5)
+
+    def pearson(self) -> Statistic:
+        return self.statistic(pearson.pooled(self.gold, self.scores, self.bootstrap))
+
+    def pooled(self) -> dict[str, Statistic]:
+        found, _ = mean_over_groups(self.gold, self.scores, np.zeros(len(self.gold), np.intp), self.bootstrap)
+        return self._correlations(found, len(self.gold), "", "") | {"pearson": self.pearson()}
+
+    def by_system(self, systems: np.ndarray) -> dict[str, Statistic]:
+        found, n = mean_over_groups(self.gold, self.scores, systems, self.bootstrap)
+        return self._correlations(
+            found, n, "_by_system", "the scores or the gold are constant within each system"
+        )
+
+    def by_segment(self) -> dict[str, Statistic]:
+        found, n = mean_over_segments(self.gold, self.scores, self.bootstrap)
+        reason = "the scores or the gold are constant among the translations of each source"
+        return self._correlations(found, n, "_by_segment", reason)
+
+    def accuracy(self) -> dict[str, Statistic]:
+        """Among the translations of each source where there are several, and else among all rows."""
+        suffix, groups, n = "", np.zeros(len(self.gold), np.intp), len(self.gold)
+        if self.shares_segments:
+            suffix, groups = "_by_segment", self.bootstrap.segments
+            n = np.count_nonzero(np.bincount(groups) > 1)
+        names = [name + suffix for name in ("accuracy", "calibrated_accuracy", "tie_threshold")]
+        if not 0 < count_pairs(groups) <= MOST_PAIRS:
+            return dict.fromkeys(
+                names, self._undefined(n, f"there are more than {MOST_PAIRS:,} pairs of rows")
+            )
+        pairs = Pairs(self.gold, groups)
+        thresholds = np.array([pairs.best_threshold(column) for column in self.scores])
+        found = (
+            pairs.accuracy(self.scores, np.zeros_like(thresholds), self.bootstrap),
+            pairs.accuracy(self.scores, thresholds, self.bootstrap),
+            Resampled.of(thresholds[None]),
+        )
+        return {name: self.statistic(one, n) for name, one in zip(names, found, strict=True)}
+
+    def system_level(self, systems: Systems, permutations: int) -> dict[str, Statistic]:
+        n = len(systems.sizes)
+        return {
+            "system_pearson": self.statistic(systems.pearson(), n, "all systems have the same mean")
+            if n >= FEWEST_ROWS
+            else self._undefined(n, f"there are fewer than {FEWEST_ROWS} systems"),
+            "system_accuracy": self.statistic(systems.accuracy(), n),
+            "system_soft_accuracy": self.statistic(
+                systems.soft_accuracy(permutations), n, "no two systems translate the same source segment"
+            ),
+        }
+
+    def partial(self, length: np.ndarray) -> Statistic:
+        if len(self.gold) <= FEWEST_ROWS or not np.ptp(length):
+            return self._undefined(len(self.gold), "there are too few rows, or all sources have one length")
+        found = pearson.partial(self.gold, self.scores, length, self.bootstrap)
+        return self.statistic(found, reason="nothing is left once length is taken out")
+
+    def statistic(self, found: Resampled, n: np.ndarray | int | None = None, reason: str = "") -> Statistic:
+        value = np.where([bool(cause) for cause in self.reasons], np.nan, found.value)
+        return Statistic(
+            Resampled(value, found.draws),
+            np.broadcast_to(len(self.gold) if n is None else n, value.shape).tolist(),
+            [
+                cause or (reason if np.isnan(one) else "")
+                for cause, one in zip(self.reasons, value, strict=True)
+            ],
+        )
+
+    def _undefined(self, n: int, reason: str) -> Statistic:
+        return self.statistic(Resampled.of(np.full((1, len(self.scores)), np.nan)), n, reason)
+
+    def _correlations(
+        self, found: Resampled, n: np.ndarray | int, suffix: str, reason: str
+    ) -> dict[str, Statistic]:
+        return {
+            name + suffix: self.statistic(Resampled.of(found.stacked[..., place]), n, reason)
+            for place, name in enumerate(CORRELATIONS)
+        }
+
+
+def _why_undefined(gold: np.ndarray, scores: np.ndarray) -> str:
+    if len(gold) < FEWEST_ROWS:
+        return f"there are fewer than {FEWEST_ROWS} rated rows"
+    if not np.ptp(gold):
+        return "the gold is constant: every row has the same rating"
+    return "" if np.ptp(scores) else "the scores are constant: every row has the same one"

@@ -1,0 +1,72 @@
+"""Tests of whether one scorer's Pearson correlation with the gold is higher than another's."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr
+
+from benchmarks.statistics import pearson
+from benchmarks.statistics.bootstrap import Bootstrap
+from benchmarks.statistics.multiple import holm, max_t
+from benchmarks.statistics.resampling import permutation_p_value, swap_masks
+
+ALPHA = 0.05
+FEWEST_ROWS = 4  # Williams's t has n - 3 degrees of freedom.
+
+
+class PValues(NamedTuple):
+    """Both (scorers, scorers), with NaN on and below the diagonal."""
+
+    one_sided: np.ndarray  # that the row's scorer is better than the column's
+    adjusted: np.ndarray  # two-sided, corrected for all the pairs
+
+
+def williams(gold: np.ndarray, scores: np.ndarray) -> PValues:
+    """Williams's test of dependent correlations, with Holm's correction. It takes rows as independent."""
+    rows, z = len(gold), pearson.z_scores(scores)
+    first, second = np.triu_indices(len(scores), 1)
+    with_gold = z @ pearson.z_scores(gold) / rows
+    a, b, among = with_gold[first], with_gold[second], (z @ z.T / rows)[first, second].clip(-1, 1)
+    determinant = np.maximum(1 - a**2 - b**2 - among**2 + 2 * a * b * among, 0)
+    variance = 2 * determinant * (rows - 1) / (rows - 3) + (a + b) ** 2 / 4 * (1 - among) ** 3
+    # The formula is 0/0 for a scorer and its copy, or its mirror image, where it has these limits.
+    copies, mirrored = among > 1 - 1e-12, among < -1 + 1e-12
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = (a - b) * np.sqrt((rows - 1) * (1 + among) / variance)
+        t = np.where(mirrored, a * np.sqrt((rows - 3) / np.maximum(1 - a**2, 0)), np.where(copies, 0, t))
+    one_sided = np.where(copies, 1, stdtr(rows - 3, -t))
+    return _as_matrices(len(scores), one_sided, holm(2 * stdtr(rows - 3, -np.abs(t))))
+
+
+def perm_both(gold: np.ndarray, scores: np.ndarray, permutations: int, seed: int) -> PValues:
+    """PERM-BOTH (Deutsch, Dror and Roth 2021): in each row, two z-scores swap with chance one half."""
+    return _swap_test(pearson.terms(gold, scores), permutations, seed)
+
+
+def perm_segments(gold: np.ndarray, scores: np.ndarray, permutations: int, bootstrap: Bootstrap) -> PValues:
+    """The same with whole source segments swapped, since translations of one source are not independent."""
+    return _swap_test(bootstrap.by_segment(pearson.terms(gold, scores)), permutations, bootstrap.seed)
+
+
+def _swap_test(terms: np.ndarray, permutations: int, seed: int) -> PValues:
+    _, columns, units = terms.shape
+    first, second = np.triu_indices(columns - 1, 1)
+    totals, flat = terms.sum(axis=-1), terms.reshape(-1, units).T
+    swapped = np.concatenate([mask @ flat for mask in swap_masks(units, permutations, seed)])
+    swapped = swapped.reshape(permutations, *totals.shape)[..., 1:]
+    gained = swapped[..., second] - swapped[..., first]
+    gold = np.broadcast_to(totals[:, :1], (permutations, 3, 1))
+    a, b = (
+        # A swap can leave a side constant, and so without any relation to the gold.
+        np.nan_to_num(pearson.from_sums(np.concatenate([gold, sums], axis=-1)))
+        for sums in (totals[:, 1 + first] + gained, totals[:, 1 + second] - gained)
+    )
+    correlations = pearson.from_sums(totals)
+    observed = correlations[first] - correlations[second]
+    return _as_matrices(columns - 1, permutation_p_value(a - b, observed), max_t(a - b, observed))
+
+
+def _as_matrices(scorers: int, one_sided: np.ndarray, adjusted: np.ndarray) -> PValues:
+    matrices = np.full((2, scorers, scorers), np.nan)
+    matrices[:, *np.triu_indices(scorers, 1)] = one_sided, adjusted
+    return PValues(*matrices)

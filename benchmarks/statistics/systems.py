@@ -1,0 +1,72 @@
+"""System-level agreement: how well a scorer's means rank whole translation systems."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import ndtr
+
+from benchmarks.statistics import pearson
+from benchmarks.statistics.bootstrap import Bootstrap, Resampled, ratio
+from benchmarks.statistics.resampling import permutation_p_value, swap_masks
+
+MOST_SYSTEMS = 100
+MOST_CELLS = 5_000_000  # systems times source segments
+
+
+class Systems:
+    """The gold and every scorer, each as a grid of systems by source segments."""
+
+    def __init__(
+        self, gold: np.ndarray, scores: np.ndarray, systems: np.ndarray, bootstrap: Bootstrap
+    ) -> None:
+        self._bootstrap = bootstrap
+
+        def grid(values: np.ndarray) -> np.ndarray:
+            return csr_array((values, (systems, bootstrap.segments))).toarray()
+
+        sums, self._rows = np.array([grid(column) for column in (gold, *scores)]), grid(np.ones(len(gold)))
+        self._cells = sums / np.maximum(self._rows, 1)
+        means = ratio(bootstrap.segment_totals(sums), bootstrap.segment_totals(self._rows)[:, None])
+        self.means = Resampled.of(means)  # (1 + scorers, systems), the gold first
+        self.sizes = np.bincount(systems)
+
+    def pearson(self) -> Resampled:
+        means = self.means.stacked
+        return Resampled.of(pearson.between(means[:, :1], means[:, 1:]))
+
+    def accuracy(self) -> Resampled:
+        """The share of system pairs that a scorer orders, or ties, as the gold does."""
+        means = self.means.stacked
+        right, pairs = np.zeros(means[:, 1:, 0].shape), np.zeros((len(means), 1))
+        for first in range(len(self.sizes) - 1):
+            lead = means[..., first, None] - means[..., first + 1 :]
+            order = np.sign(lead) * (np.abs(lead) > 1e-12 * np.abs(means[..., first, None]))
+            right += (order[:, 1:] == order[:, :1]).sum(axis=-1)
+            pairs += (~np.isnan(order[:, :1])).sum(axis=-1)
+        return Resampled.of(ratio(right, pairs))
+
+    def soft_accuracy(self, permutations: int) -> Resampled:
+        """1 less the mean distance between the gold's and a scorer's p-values (Thompson et al. 2024).
+
+        Each pair of systems gets a one-sided paired permutation test on the segments that both have.
+        Within a resample, the test's normal limit stands in for a second layer of draws.
+        """
+        bootstrap = self._bootstrap
+        distance, pairs = np.zeros((1 + bootstrap.resamples, len(self._cells) - 1)), 0
+        cells = self._cells / np.maximum(np.abs(self._cells).max(axis=(1, 2), keepdims=True), 1e-300)
+        for first in range(len(self.sizes) - 1):
+            shared = self._rows[first] * self._rows[first + 1 :] > 0
+            paired = np.flatnonzero(shared.any(axis=1))
+            if not len(paired):
+                continue
+            lead = (cells[:, first, None] - cells[:, first + 1 + paired]) * shared[paired]
+            spread = np.sqrt(bootstrap.segment_totals(lead**2))
+            p = ndtr(-np.nan_to_num(ratio(bootstrap.segment_totals(lead), spread)))
+            # A swap keeps or widens the first system's lead if it had none in the swapped segments.
+            flat = lead.reshape(-1, bootstrap.units).T
+            masks = swap_masks(bootstrap.units, permutations, bootstrap.seed)
+            swapped = np.concatenate([mask @ flat for mask in masks])
+            p[0] = permutation_p_value(-swapped, 0.0).reshape(p[0].shape)
+            p[0][spread[0] == 0] = 0.5
+            distance += np.abs(p[:, 1:] - p[:, :1]).sum(axis=-1)
+            pairs += len(paired)
+        return Resampled.of(1 - ratio(distance, np.array(pairs)))

@@ -1,0 +1,192 @@
+"""The first page: which scorer to use on this data, and how sure that is."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.statistics.bootstrap import FEWEST_SEGMENTS, Resampled
+from benchmarks.statistics.significance import ALPHA
+from benchmarks.studies.cells import estimate, estimate_of, in_words, listed
+from benchmarks.studies.lineup import Lineup
+from benchmarks.studies.sample import Sample, UnsupportedError
+from benchmarks.studies.significance import tests_of
+from reports.model import Block, Column, Group, Paragraph, Row, Table
+
+_MOST_NAMED = 4
+_PURPOSES = {
+    "partial_pearson": "with length taken out",
+    "calibrated_accuracy_by_segment": "for choosing among translations of one source",
+    "system_soft_accuracy": "for ranking whole systems",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    best: int | None  # None: no scorer can be advised
+    sureness: str  # a few words, for a table
+    level_with: tuple[int, ...] = ()  # the scorers that the best does not beat
+    beats_control: bool = True
+
+
+def verdict(sample: Sample) -> Verdict:
+    if not sample.ranked:
+        reasons = [reason for reason in sample.pearson.reasons if reason]
+        return Verdict(None, reasons[0] if reasons else "there is no scorer to rank")
+    best = sample.ranked[0]
+    pearson = estimate_of(sample.pearson, best)
+    if not pearson.interval:
+        return Verdict(None, f"there are fewer than {FEWEST_SEGMENTS} source segments")
+    if pearson.interval[0] <= 0:
+        return Verdict(None, "no correlation is clearly above zero")
+    unbeaten = []
+    with suppress(UnsupportedError):
+        p = tests_of(sample).p[sample.compared.index(best)]
+        unbeaten = [i for place, i in enumerate(sample.compared) if i != best and not p[place] <= ALPHA]
+    level_with = tuple(i for i in unbeaten if i in sample.ranked)
+    sureness = "clear lead" if len(sample.ranked) > 1 else "only candidate"
+    if level_with:
+        sureness = f"level with {len(level_with)} other{'s' * (len(level_with) > 1)}"
+    beats_control = sample.control not in unbeaten
+    return Verdict(best, sureness if beats_control else "does not beat length", level_with, beats_control)
+
+
+def advice(lineup: Lineup) -> list[Block]:
+    if len(lineup.samples) == 1 and not lineup.labelled:
+        return [*_in_full(lineup.samples[0])]
+    verdicts = {sample: verdict(sample) for sample in lineup.samples}
+    titles = ("Data set", "Use", "Pearson", "How sure", "Length alone", "n")
+    table = Table(
+        *lineup.titled("advice", "The scorer that agrees best with the gold on each data set"),
+        [Column(title, digits=2, prose=title == "How sure") for title in titles],
+        [Group("", [_row(sample, found) for sample, found in verdicts.items()])],
+        "Brackets: 95% intervals. A clear lead is significant against every other scorer and the length "
+        "control, after correcting for many comparisons. Length alone: the correlation of the source's "
+        "length, negated.",
+        [f"{one.name}: the gold is {one.gold_label}." for one in verdicts if one.table.gold.kind != "human"],
+    )
+    return [_overall(lineup, verdicts), table]
+
+
+def _overall(lineup: Lineup, verdicts: dict[Sample, Verdict]) -> Paragraph:
+    contested = {
+        one: found for one, found in verdicts.items() if found.best is not None and len(one.ranked) > 1
+    }
+    wins = Counter(_name(one, one.ranked[0]) for one in contested)
+    entered = Counter(_name(one, i) for one in contested for i in one.ranked)
+    sentences = ["Choose by data set, from the table below."]
+    if leaders := [
+        f"{name} on {count} of its {entered[name]}" for name, count in wins.most_common(_MOST_NAMED)
+    ]:
+        clear = sum(not found.level_with and found.beats_control for found in contested.values())
+        sentences += [
+            f"Counting the data sets on which each has rivals, the best is {listed(leaders)}.",
+            f"The lead is clear on {clear} of these {len(contested)} data sets.",
+        ]
+    if weak := [one.name for one, found in verdicts.items() if not found.beats_control]:
+        sentences.append(f"On {listed(weak)}, no scorer is shown to beat the length of the source alone.")
+    return Paragraph(" ".join(sentences), lineup.titled("", "Which scorer to use")[1] + ".")
+
+
+def _row(sample: Sample, found: Verdict) -> Row:
+    return Row(
+        [
+            sample.name,
+            "none" if found.best is None else _name(sample, found.best),
+            estimate_of(sample.pearson, sample.ranked[0]) if sample.ranked else None,
+            found.sureness,
+            None if sample.control is None else estimate_of(sample.pearson, sample.control),
+            len(sample),
+        ]
+    )
+
+
+def _in_full(sample: Sample) -> list[Paragraph]:
+    found = verdict(sample)
+    paragraphs = []
+    if found.best is None:
+        text = f"On {sample.name}, {found.sureness}."
+        if sample.ranked:
+            text += (
+                f"The highest Pearson correlation with {sample.gold_label} is that of "
+                f"{_with_value(sample, sample.ranked[0])}, on {len(sample):,} translations."
+            )
+        paragraphs.append(Paragraph(text, "No scorer can be advised."))
+    else:
+        text = (
+            f"On these {len(sample):,} translations it agrees best with {sample.gold_label}: its Pearson "
+            f"correlation is {in_words(estimate_of(sample.pearson, found.best))}, where 1 is perfect and 0 "
+            "is chance."
+        )
+        paragraphs += [
+            Paragraph(text, f"Use {_name(sample, found.best)}."),
+            Paragraph(_how_sure(sample, found, found.best), "How sure."),
+        ]
+        if others := _other_purposes(sample, found.best):
+            paragraphs.append(Paragraph(others, "For other purposes."))
+    if cautions := _cautions(sample):
+        paragraphs.append(Paragraph(" ".join(cautions), "Take care."))
+    return paragraphs
+
+
+def _how_sure(sample: Sample, found: Verdict, best: int) -> str:
+    if len(sample.ranked) == 1:
+        text = "Its correlation is clearly above zero, but it had no rival here."
+    else:
+        second, stacked = sample.ranked[1], sample.pearson.resampled.stacked
+        lead = in_words(estimate(Resampled.of(stacked[:, [best]] - stacked[:, [second]]), 0))
+        text = f"It leads the next, {_name(sample, second)}, by {lead}. "
+        if found.level_with:
+            names = [_name(sample, i) for i in found.level_with]
+            if len(names) > _MOST_NAMED + 1:
+                names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
+            text += f"This data cannot tell it from {listed(names)}: among these, cost may decide."
+        else:
+            text += "Its lead over every other scorer is significant, after correcting for many comparisons."
+    if sample.control is not None:
+        length = in_words(estimate_of(sample.pearson, sample.control))
+        text += f" The shortness of the source alone, which reads no translation, correlates {length}; "
+        text += (
+            "the scorer beats that."
+            if found.beats_control
+            else "no scorer is shown to beat that, so this correlation says little about quality."
+        )
+    return text
+
+
+def _other_purposes(sample: Sample, best: int) -> str:
+    sentences = []
+    free = [i for i in sample.ranked if sample.columns[i].needs_reference is False]
+    if free and sample.columns[best].needs_reference:
+        sentences.append(f"Without a reference, the best is {_with_value(sample, free[0])}.")
+    leaders = []
+    for name, purpose in _PURPOSES.items():
+        if name in sample.statistics and len(sample.ranked) > 1:
+            values = sample.statistics[name].resampled.value[sample.ranked]
+            if not np.isnan(values).all():
+                leaders.append(f"{_name(sample, sample.ranked[np.nanargmax(values)])} {purpose}")
+    if leaders:
+        sentences.append(f"The highest figure, not tested for significance, is that of {listed(leaders)}.")
+    return " ".join(sentences)
+
+
+def _cautions(sample: Sample) -> list[str]:
+    cautions = []
+    if sample.table.gold.kind != "human":
+        cautions.append(f"The gold is {sample.gold_label}, so this shows no agreement with people.")
+    high = sample.pearson.resampled.interval[1]
+    if backwards := [_name(sample, i) for i in sample.ranked if high[i] < 0]:
+        cautions.append(
+            f"The correlation is clearly negative for {listed(backwards)}. If lower is better there, or in "
+            "the gold, declare that and run again."
+        )
+    return cautions
+
+
+def _name(sample: Sample, scorer: int) -> str:
+    return sample.columns[scorer].name
+
+
+def _with_value(sample: Sample, scorer: int) -> str:
+    return f"{_name(sample, scorer)}, {in_words(estimate_of(sample.pearson, scorer))}"

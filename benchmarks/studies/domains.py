@@ -1,0 +1,87 @@
+"""Out-of-domain robustness (the paper's Table 3): correlation in each domain, never pooled across sets."""
+
+import numpy as np
+
+from benchmarks.studies.cells import estimate_of
+from benchmarks.studies.comparison import KEY, KEY_COLUMNS, Places, notes, scorer_groups, size_group
+from benchmarks.studies.lineup import Lineup, grouped
+from benchmarks.studies.sample import MOST_DOMAINS, Sample, UnsupportedError
+from reports.model import Block, Cell, Column, Estimate, Lines, Series, Table
+
+_MOST_PLOTTED_DOMAINS = 10
+
+
+def out_of_domain(lineup: Lineup) -> list[Block]:
+    """One table for each language pair and gold, with the domains of all its data sets across."""
+    together = grouped(lineup.samples, _table_key)
+
+    def slices(sample: Sample) -> list[Sample]:
+        if not sample.domains:
+            raise UnsupportedError("the rows name no domains")
+        found = [part for member in together[_table_key(sample)] for part in member.domains.values()]
+        if len({part.domain for part in found}) < 2:
+            raise UnsupportedError("there is only one domain for the language pair")
+        return found
+
+    found, left_out = lineup.each("Correlation by domain", slices)
+    tables = {_table_key(sample): parts for sample, parts in found.items()}
+    panels = [_panel(lineup, one) for one in lineup.featured if len(one.domains) > 1 and one.ranked]
+    caption = "Each domain is correlated on its own. Bars: 95% intervals."
+    return [
+        *(_table(lineup, parts) for parts in tables.values()),
+        *lineup.figure("domains", "Pearson correlation by domain", panels, caption),
+        *left_out,
+    ]
+
+
+def is_training_domain(sample: Sample) -> bool:
+    return any(column.training_domain.lower() == sample.domain.lower() for column in sample.columns)
+
+
+def _table_key(sample: Sample) -> tuple[str, str, str]:
+    return sample.table.lang or sample.table.dataset, sample.table.part, sample.gold_label
+
+
+def _table(lineup: Lineup, parts: list[Sample]) -> Table:
+    first, several = parts[0], len({part.table.name for part in parts}) > 1
+    name = " ".join(_table_key(first)[:2]).strip() if several else first.table.name
+    headings = [
+        part.domain
+        + (f" ({part.table.dataset.partition('/')[0]})" if several else "")
+        + (", trained on" if is_training_domain(part) else "")
+        for part in parts
+    ]
+    caption = f"{KEY} Spread: the standard deviation of the row's correlations."
+    if several:
+        caption += " Each column is correlated on its own. A blank: that data set has no such scores."
+    remarks = notes(parts)
+    if not any(column.training_domain for part in parts for column in part.columns):
+        remarks.append("No scorer here states a training domain.")
+    if len(first.domains) == MOST_DOMAINS:
+        remarks.append(f"At most the {MOST_DOMAINS} largest domains are shown.")
+    return Table(
+        *lineup.titled(f"domains-{name}", f"{name}: Pearson correlation with {first.gold_label} by domain"),
+        [*KEY_COLUMNS, *map(Column, [*headings, "Spread"])],
+        [*scorer_groups(parts, _spread), size_group(parts, 1)],
+        caption,
+        remarks,
+        key_columns=len(KEY_COLUMNS),
+    )
+
+
+def _spread(places: Places) -> list[Cell]:
+    values = np.array([sample.pearson.resampled.value[index] for sample, index in places])
+    values = values[~np.isnan(values)]
+    if len(values) < 2:
+        return [Estimate(None, reason="fewer than two domains have a correlation")]
+    return [Estimate(float(values.std(ddof=1)))]
+
+
+def _panel(lineup: Lineup, sample: Sample) -> Lines:
+    largest = sorted(sample.domains.values(), key=len, reverse=True)[:_MOST_PLOTTED_DOMAINS]
+    parts = [part for part in sample.domains.values() if part in largest]
+    series = [
+        Series(sample.columns[i].name, [estimate_of(part.pearson, i) for part in parts])
+        for i in lineup.plotted(sample)
+    ]
+    return Lines(sample.name, "Domain", "Pearson", [part.domain for part in parts], series, ordered=False)

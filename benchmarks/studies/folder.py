@@ -1,0 +1,97 @@
+"""Writes the run folder. It replaces what an earlier run wrote, and touches nothing else."""
+
+import io
+import json
+import math
+import os
+import re
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from benchmarks.score_table import ScoreTable
+from benchmarks.studies.results import CORRELATION_COLUMNS, Results
+from canmt.cli.options import OutputFormat
+from canmt.cli.output import print_rows
+from canmt.errors import InputError
+from canmt.storage import write_text
+
+FORMAT, FORMAT_VERSION = "canmt-run", 1
+_PROVENANCE, _CORRELATIONS, _SCORES = "provenance.json", "correlations.tsv", "scores"
+_WRITTEN = (
+    _PROVENANCE,
+    _CORRELATIONS,
+    _SCORES,
+    "results.json",
+    "report.pdf",
+    "report.html",
+    "figures",
+    "tables",
+)
+
+
+def check_run_folder(out: Path) -> None:
+    """Raises InputError unless a run can be written there without harm. Call it before long work."""
+    existing = next(place for place in (out, *out.absolute().parents) if place.exists())
+    if not existing.is_dir():
+        raise InputError(f"cannot write the run to {out}: {existing} is a file, not a folder")
+    if not os.access(existing, os.W_OK):
+        raise InputError(f"cannot write the run to {out}: no permission to write in {existing}")
+    if _earlier_score_tables(out) is None:
+        for path in (out / name for name in _WRITTEN):
+            if path.is_file() or (path.is_dir() and any(path.iterdir())):
+                raise InputError(f"{out} holds {path.name}, which no canmt run wrote; choose another folder")
+
+
+def write_folder(tables: Sequence[ScoreTable], results: Results, out: Path) -> None:
+    from reports.render import write_report
+
+    names = _file_names(tables)
+    for stale in set(_earlier_score_tables(out) or ()) - set(names):
+        path = out / _SCORES / Path(stale).name
+        path.unlink(missing_ok=True)
+        path.with_suffix(".parquet").unlink(missing_ok=True)
+    # First, so that the next run knows an interrupted one's files for its own.
+    provenance = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "score_tables": names,
+        **results.provenance,
+    }
+    write_text(out / _PROVENANCE, json.dumps(provenance, ensure_ascii=False, indent=1) + "\n")
+    for table, name in zip(tables, names, strict=True):
+        table.save(out / _SCORES / name)
+    write_text(out / _CORRELATIONS, _correlations_text(results))
+    write_report(results.report, out)
+
+
+def _earlier_score_tables(out: Path) -> list[str] | None:
+    """None if no run wrote this folder."""
+    try:
+        stored = json.loads((out / _PROVENANCE).read_bytes())
+    except (OSError, ValueError):
+        return None
+    match stored:
+        case {"format": kind, "format_version": int(version)} if kind == FORMAT:
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{out} has format version {version}; upgrade canmt, or choose another folder"
+                )
+            return stored["score_tables"]
+    return None
+
+
+def _file_names(tables: Sequence[ScoreTable]) -> list[str]:
+    names: list[str] = []
+    for number, table in enumerate(tables, 1):
+        stem = re.sub(r"\W+", "-", table.name.lower()).strip("-")[:60] or "table"
+        names.append(f"{stem}.json" if f"{stem}.json" not in names else f"{stem}.{number}.json")
+    return names
+
+
+def _correlations_text(results: Results) -> str:
+    """An undefined value is an empty cell, which every reader of tables takes as no number."""
+    rows = (row | {"value": None} if math.isnan(row["value"]) else row for row in results.correlations)
+    with redirect_stdout(io.StringIO()) as text:
+        print_rows(rows, OutputFormat.tsv)
+    return text.getvalue() or "\t".join(CORRELATION_COLUMNS) + "\n"
