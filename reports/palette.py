@@ -10,10 +10,28 @@ Outline = tuple[tuple[float, float], ...]
 
 # Okabe and Ito's colours without the yellow. Each later one is the farthest from all before it, in
 # CIELAB, for normal vision and for the three kinds of dichromacy.
-COLOURS = (
-    "#D55E00 #0072B2 #009E73 #E69F00 #CC79A7 #56B4E9 #222222 #773311 #99BB66 #663366 "
-    "#223399 #9988FF #DDAAAA #668844 #115544 #995577 #666644 #AA4411 #554488 #999933"
-).split()
+COLOURS = [
+    "#D55E00",
+    "#0072B2",
+    "#009E73",
+    "#E69F00",
+    "#CC79A7",
+    "#56B4E9",
+    "#222222",
+    "#773311",
+    "#99BB66",
+    "#663366",
+    "#223399",
+    "#9988FF",
+    "#DDAAAA",
+    "#668844",
+    "#115544",
+    "#995577",
+    "#666644",
+    "#AA4411",
+    "#554488",
+    "#999933",
+]
 
 
 def _outline(corners: int, turn: float, *radii: float) -> Outline:

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from reports.document import Document, Item, NumberedFigure, NumberedTable
+from reports.figures.picture import Picture
 from reports.palette import Palette
 from reports.tables.fitting import Page, fit
 from reports.typesetter import typeset
@@ -11,7 +12,7 @@ from reports.typesetter import typeset
 _PAGE = Page(width=116, interval_scale=0.68)
 
 
-def pdf_of(document: Document, palette: Palette, svgs: dict[str, list[str]]) -> bytes:
+def pdf_of(document: Document, palette: Palette, pictures: dict[str, list[Picture]]) -> bytes:
     def plain(item: Item) -> dict[str, Any]:
         match item:
             case NumberedTable(sheet=sheet):
@@ -29,7 +30,7 @@ def pdf_of(document: Document, palette: Palette, svgs: dict[str, list[str]]) -> 
                     "number": item.number,
                     "title": item.title,
                     "caption": item.caption,
-                    "pages": svgs[item.stem],
+                    "pages": list(map(asdict, pictures[item.stem])),
                 }
         return asdict(item)
 

@@ -39,7 +39,7 @@ def load_results(folder: Path) -> Report:
         case {"format": kind, "version": int(version)} if kind == FORMAT:
             if version > VERSION:
                 raise ResultsError(
-                    f"{path} has format version {version}, and this canmt reads up to {VERSION}; upgrade canmt"
+                    f"{path} has format version {version}, newer than {VERSION}; upgrade canmt"
                 )
         case _:
             raise ResultsError(f"{path} was not written by canmt")

@@ -1,7 +1,5 @@
-"""Draws a figure as SVG, one picture for each page that it needs."""
+"""Draws a figure: one picture for each page that it needs."""
 
-import io
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +12,7 @@ from reports.figures.intervals import IntervalsPlot
 from reports.figures.layout import GridRow, Placed, arrange
 from reports.figures.lines import CategoriesPlot, CurvesPlot
 from reports.figures.matrix import MatrixPlot
+from reports.figures.picture import POINTS_PER_INCH, Picture, picture_of
 from reports.figures.plot import Plot, Scale
 from reports.figures.scatter import ScatterPlot
 from reports.figures.style import LINE, TITLE_SIZE, house_style, label, widest
@@ -21,11 +20,10 @@ from reports.model import Distributions, Figure, Intervals, Lines, Matrix, Panel
 from reports.palette import Palette
 from reports.text import letter
 
-_POINTS_PER_INCH = 72
 _LEGEND_KEY = 20
 
 
-def draw_figure(figure: Figure, palette: Palette) -> list[str]:
+def draw_figure(figure: Figure, palette: Palette) -> list[Picture]:
     with house_style():
         plots = [_plot(panel, figure, palette) for panel in figure.panels]
         if len(plots) > 1:
@@ -61,7 +59,7 @@ class _Page:
 
     def __init__(self, width: float, height: float) -> None:
         self.width, self.height = width, height
-        self.canvas = Canvas(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
+        self.canvas = Canvas(figsize=(width / POINTS_PER_INCH, height / POINTS_PER_INCH))
         self.points = Affine2D().scale(1 / width, -1 / height).translate(0, 1) + self.canvas.transFigure
 
     def write(self, x: float, y: float, text: str, **properties: Any) -> None:
@@ -77,7 +75,9 @@ class _Page:
         )
         plot.draw(self.canvas.add_axes(box), placed.width, placed.height)
         for index, line in enumerate(reversed(placed.title)):
-            self.write(placed.title_x, top - 6 - index * (LINE + 1), line, size=TITLE_SIZE, weight="bold")
+            self.write(
+                placed.title_x, top - plot.top - 6 - index * (LINE + 1), line, size=TITLE_SIZE, weight="bold"
+            )
         for index, line in enumerate(placed.x_label):
             self.write(
                 placed.x_label_centre,
@@ -95,13 +95,8 @@ class _Page:
         )
         self.write(x + _LEGEND_KEY, y + 2.4, name)
 
-    def svg(self) -> str:
-        output = io.StringIO()
-        self.canvas.savefig(output, format="svg", metadata={"Date": None, "Creator": None})
-        return output.getvalue()
 
-
-def _draw_page(rows: list[GridRow]) -> str:
+def _draw_page(rows: list[GridRow]) -> Picture:
     legend = {
         name: look for row in rows for placed in row.plots for name, look in placed.plot.legend().items()
     }
@@ -116,7 +111,7 @@ def _draw_page(rows: list[GridRow]) -> str:
         top += row.height
     for (x, y), (name, look) in zip(places, legend.items(), strict=True):
         page.key(x, top + y, label(name), look)
-    return page.svg()
+    return picture_of(page.canvas)
 
 
 def _legend_places(names: list[str], width: float) -> Iterator[tuple[float, float]]:
@@ -127,5 +122,5 @@ def _legend_places(names: list[str], width: float) -> Iterator[tuple[float, floa
         if sum(widths) <= width or depth == len(names):
             for index in range(len(names)):
                 column, line = divmod(index, depth)
-                yield (width - sum(widths) + 10) / 2 + math.fsum(widths[:column]), 1 + line * LINE
+                yield (width - sum(widths) + 10) / 2 + sum(widths[:column]), 1 + line * LINE
             return

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from reports.figures.plot import Categories, Plot
-from reports.figures.style import INK, SIZE, label, widest
+from reports.figures.style import INK, SIZE, label, widest, write_level
 from reports.model import Distributions
 
 _SMALLEST_LABELLED_SHARE = 0.07
@@ -42,12 +42,13 @@ class DistributionsPlot(Plot):
                 )
                 if share >= _SMALLEST_LABELLED_SHARE:
                     ink = "white" if darkness[level] > 0.55 else INK
-                    axes.text(
+                    write_level(
+                        axes,
                         place,
                         base + share / 2,
                         f"{100 * share:.0f}",
+                        axes.transData,
                         ha="center",
-                        va="center_baseline",
                         color=ink,
                         size=SIZE - 1,
                     )
@@ -60,4 +61,4 @@ class DistributionsPlot(Plot):
                     corner, 6 / width, 6 / height, fc=greys[level], transform=axes.transAxes, clip_on=False
                 )
             )
-            axes.text(1 + 13 / width, middle, name, transform=axes.transAxes, va="center_baseline")
+            write_level(axes, 1 + 13 / width, middle, name, transform=axes.transAxes)

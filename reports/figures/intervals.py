@@ -6,7 +6,7 @@ from itertools import groupby
 from matplotlib.axes import Axes
 
 from reports.figures.plot import Plot, Scale
-from reports.figures.style import GREY, SIZE, label, marker, widest
+from reports.figures.style import BAND, GREY, SIZE, label, marker, widest, write_level
 from reports.model import Intervals
 from reports.palette import NEUTRAL, Palette
 from reports.text import absence
@@ -47,16 +47,16 @@ class IntervalsPlot(Plot):
             axes.axvline(0, color=GREY, linewidth=0.5)
         across = axes.get_yaxis_transform()
         for row, text in enumerate(self.labels):
-            axes.text(-4 / width, row, text, transform=across, ha="right", va="center_baseline")
+            write_level(axes, -4 / width, row, text, transform=across, ha="right")
         for row, entry in enumerate(self.panel.entries):
             estimate = entry.estimate
             if estimate.value is None:
-                axes.text(
+                write_level(
+                    axes,
                     0.03,
                     row,
                     absence(estimate),
                     transform=across,
-                    va="center_baseline",
                     color=GREY,
                     size=SIZE - 1,
                 )
@@ -72,21 +72,20 @@ class IntervalsPlot(Plot):
     def _shade_bands(self, axes: Axes, width: float) -> None:
         """Every other cluster, or every other row, so that the eye can cross from a name to its dot."""
         clusters = [entry.cluster for entry in self.panel.entries]
+        bands = [(cluster, len(list(members))) for cluster, members in groupby(clusters)]
         if all(cluster is None for cluster in clusters):
             bands = [(None, 1)] * len(clusters)
-        else:
-            bands = [(cluster, len(list(members))) for cluster, members in groupby(clusters)]  # type: ignore[misc]
         top = -0.5
         for index, (cluster, size) in enumerate(bands):
             if index % 2 == 0:
-                axes.axhspan(top, top + size, color="#F3F4F6", linewidth=0, zorder=0)
+                axes.axhspan(top, top + size, color=BAND, linewidth=0, zorder=0)
             if cluster is not None:
-                axes.text(
+                write_level(
+                    axes,
                     1 + 3 / width,
                     top + size / 2,
                     f"rank {cluster}",
                     transform=axes.get_yaxis_transform(),
-                    va="center_baseline",
                     color=GREY,
                     size=SIZE - 0.5,
                 )

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from reports.figures.plot import Plot
 from reports.figures.style import LINE, TITLE_SIZE, wrapped
@@ -10,6 +11,7 @@ TEXT_WIDTH = 482.0
 _PAGE_HEIGHT = 570.0
 _GAP = 9.0
 _MOST_COLUMNS = 4
+_BOLD_TITLE = 1.09 * TITLE_SIZE  # Measured in the regular weight, which is this much narrower.
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class GridRow:
 
     @property
     def top(self) -> float:
-        return 6 + (LINE + 1) * max(len(placed.title) for placed in self.plots)
+        return 6 + max(placed.plot.top + (LINE + 1) * len(placed.title) for placed in self.plots)
 
     @property
     def height(self) -> float:
@@ -69,7 +71,7 @@ def arrange(plots: list[Plot]) -> list[list[GridRow]]:
 
 def _grid(plots: list[Plot], columns: int) -> list[list[Plot]]:
     rows = [plots[start : start + columns] for start in range(0, len(plots), columns)]
-    return [[row[0], *(plot.beside(left) for left, plot in zip(row, row[1:], strict=False))] for row in rows]
+    return [[row[0], *(plot.beside(left) for left, plot in pairwise(row))] for row in rows]
 
 
 def _columns(grid: list[list[Plot]]) -> list[list[Plot]]:
@@ -113,9 +115,9 @@ def _place(grid: list[list[Plot]]) -> list[GridRow]:
 def _lettered(plot: Plot, edge: float, left: float, width: float, right: float) -> Placed:
     """Lettering that is too long for the axes alone spreads over the margins too."""
     whole = left + width + right
-    title, title_x = wrapped(plot.title, width + right, TITLE_SIZE), edge + left
+    title, title_x = wrapped(plot.title, width + right, _BOLD_TITLE), edge + left
     if len(title) > 1 and left > 50:
-        title, title_x = wrapped(plot.title, whole, TITLE_SIZE), edge + 2
+        title, title_x = wrapped(plot.title, whole, _BOLD_TITLE), edge + 2
     x_label, centre = wrapped(plot.x_label, width + 8), edge + left + width / 2
     if len(x_label) > 1 and left > 50:
         x_label, centre = wrapped(plot.x_label, whole), edge + whole / 2

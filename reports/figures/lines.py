@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from reports.figures.plot import Categories, Plot, Scale
-from reports.figures.style import GREY, marker
+from reports.figures.style import BAND, GREY, marker
 from reports.model import Estimate, Lines, Series
 from reports.palette import Palette
 
@@ -15,6 +15,8 @@ _MARKERS_ON_A_CURVE = 4
 
 
 class _SeriesPlot(Plot):
+    best_width = 300.0
+
     def __init__(self, panel: Lines, palette: Palette) -> None:
         self.panel, self.palette = panel, palette
         self.title, self.x_label, self.y_label = panel.title, panel.x_label, panel.y_label
@@ -68,7 +70,7 @@ class CategoriesPlot(_SeriesPlot):
         places, count = range(len(self.panel.x)), len(self.panel.series)
         if not self.panel.ordered:
             for place in places[::2]:
-                axes.axvspan(place - 0.5, place + 0.5, color="#F3F4F6", linewidth=0, zorder=0)
+                axes.axvspan(place - 0.5, place + 0.5, color=BAND, linewidth=0, zorder=0)
         # Series stand side by side within a category, so that their intervals do not cover each other.
         step = min(0.06, 0.45 / max(count, 1)) if self.panel.ordered else min(0.15, 0.8 / max(count, 1))
         for index, series in self._first_on_top():

@@ -6,7 +6,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_hex
 
 from reports.figures.plot import Categories, Plot
-from reports.figures.style import GREY, INK, SIZE, label, widest, width_of
+from reports.figures.style import BAND, GREY, INK, SIZE, label, widest, width_of, write_level
 from reports.model import Estimate, Matrix
 from reports.text import number_text, one_line, short_number_text
 
@@ -34,6 +34,13 @@ class MatrixPlot(Plot):
         count = max(len(panel.columns), 1)
         self.least_width = count * (0.8 * self.text_width + 3)
         self.best_width = count * (self.text_width + 14)
+        if list(panel.rows) == list(panel.columns) and self.columns.slanted(self.least_width):
+            # The columns repeat the rows, so numbers can stand for their names.
+            self.columns = Categories([str(number) for number in range(1, len(self.rows) + 1)])
+            self.rows = [f"{name} ({number})" for number, name in enumerate(self.rows, 1)]
+        upper_triangle = all(row <= column for row, column, _ in self.cells)
+        if upper_triangle and not panel.column_label and not self.columns.slanted(self.least_width):
+            self.top = 10
         self.left = max(widest(self.rows) + 5, self.columns.overhang(self.least_width))
         self.x_label = ". ".join(filter(None, [panel.column_label, self._key()]))
 
@@ -41,13 +48,15 @@ class MatrixPlot(Plot):
         return max(len(self.rows), 1) * min(max(0.8 * width / max(len(self.panel.columns), 1), 8.5), 18)
 
     def bottom(self, width: float) -> float:
-        return self.columns.room(width)
+        return 4 if self.top else self.columns.room(width)
 
     def draw(self, axes: Axes, width: float, height: float) -> None:
         self.columns.put_on_x(axes, width)
-        axes.set_yticks(range(len(self.rows)), self.rows)
+        axes.set_yticks([])
+        for row, name in enumerate(self.rows):
+            write_level(axes, -3 / width, row, name, axes.get_yaxis_transform(), ha="right")
         axes.set_ylim(max(len(self.rows), 1) - 0.5, -0.5)
-        axes.tick_params(length=0, pad=3)
+        axes.tick_params(length=0, pad=3, labeltop=bool(self.top), labelbottom=not self.top)
         axes.spines[:].set_visible(False)
         squares = [
             [(column + dx, row + dy) for dx, dy in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))]
@@ -62,13 +71,13 @@ class MatrixPlot(Plot):
         for row, column, cell in self.cells:
             ink = GREY if cell.value is None else "white" if self._darkness(cell.value) > 0.62 else INK
             if size >= _SMALLEST_TYPE:
-                # Typst does not apply weight in SVG text, so a frame stands for bold.
-                axes.text(
+                write_level(
+                    axes,
                     column,
                     row,
                     self._text(cell),
+                    axes.transData,
                     ha="center",
-                    va="center_baseline",
                     size=size,
                     color=ink,
                     weight="bold" if cell.bold else "normal",
@@ -109,4 +118,4 @@ class MatrixPlot(Plot):
         return 0.05 + 0.85 * (share if self.panel.scale == "higher-is-better" else 1 - share)
 
     def _fill(self, cell: Estimate) -> str:
-        return "#F3F4F6" if cell.value is None else to_hex(colormaps["Blues"](self._darkness(cell.value)))
+        return BAND if cell.value is None else to_hex(colormaps["Blues"](self._darkness(cell.value)))

@@ -18,7 +18,7 @@ SLANT = 0.71  # Sine and cosine of the 45 degrees by which crowded labels turn.
 class Plot(ABC):
     """A panel that knows its size before it is drawn, so that a figure is laid out and drawn in one pass.
 
-    `left` and `right` are the room beside the axes for tick labels and keys; the canvas adds the room
+    `left`, `right` and `top` are the room beside the axes for tick labels and keys; the canvas adds the room
     for the title and the axis labels, and writes them.
     """
 
@@ -26,7 +26,8 @@ class Plot(ABC):
     x_label = ""
     y_label = ""
     left = 0.0
-    right = 6.0
+    right = 9.0
+    top = 0.0
     least_width = 100.0
     best_width = 260.0
     stretches = True

@@ -16,6 +16,8 @@ _NEAR = 5
 
 
 class ScatterPlot(Plot):
+    right = 16.0
+
     def __init__(self, panel: Scatter, palette: Palette) -> None:
         self.panel, self.palette = panel, palette
         self.title, self.x_label, self.y_label = panel.title, panel.x_label, panel.y_label

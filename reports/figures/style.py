@@ -3,13 +3,16 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.path import Path as Polygon
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Transform, offset_copy
 
 from reports.palette import Style
 from reports.text import one_line
@@ -18,7 +21,7 @@ from reports.typesetter import CJK_FONTS, SCRIPT_FONTS
 SIZE = 7.0
 TITLE_SIZE = 8.0
 LINE = 9.5
-INK, GREY, FAINT = "#1F2328", "#6B7280", "#E6E8EB"
+INK, GREY, FAINT, BAND = "#1F2328", "#6B7280", "#E6E8EB", "#F3F4F6"
 LONGEST_LABEL = 150
 
 _FAMILIES = ["Noto Sans", "Noto Sans CJK JP"]
@@ -55,8 +58,11 @@ _SETTINGS = {
 
 @cache
 def _register_fonts() -> None:
+    known = len(fontManager.ttflist)
     fontManager.addfont(SCRIPT_FONTS / "NotoSans[wght].ttf")
     fontManager.addfont(CJK_FONTS / "NotoSansCJKjp-Regular.otf")
+    # Matplotlib only measures with these, and would warn of a missing bold, which Typst does have.
+    fontManager.ttflist += [replace(font, weight=700) for font in fontManager.ttflist[known:]]
 
 
 @contextmanager
@@ -103,6 +109,14 @@ def wrapped(text: str, width: float, size: float = SIZE) -> list[str]:
         else:
             lines.append(label(word, width, size))
     return lines
+
+
+def write_level(
+    axes: Axes, x: float, y: float, text: str, transform: Transform, size: float = SIZE, **look: Any
+) -> None:
+    """Writes text with the middle of its capitals level with `y`."""
+    lowered = offset_copy(transform, axes.figure, y=-0.36 * size, units="points")  # type: ignore[arg-type]
+    axes.text(x, y, text, transform=lowered, size=size, **look)
 
 
 def marker(style: Style, size: float = 5.0) -> dict[str, Any]:

@@ -1,26 +1,17 @@
-// The report arrives as JSON. Its strings are placed as text and never evaluated.
+#import "shared.typ": picture, said, sans-fonts
+
 #let report = json(bytes(sys.inputs.content))
 #let (ink, grey) = (rgb("#1F2328"), rgb("#5B6470"))
-#let fallback = ("Noto Sans", "Noto Sans CJK JP")
-#let sans = text.with(font: fallback)
+#let sans = text.with(font: sans-fonts)
 
 #set document(title: report.title, date: none)
 #set page(paper: "a4", margin: (x: 2cm, top: 2cm, bottom: 2.2cm), footer: context align(center, text(9pt, grey, counter(page).display())))
-#set text(font: ("Libertinus Serif", ..fallback), size: 10.5pt, fill: ink, hyphenate: false)
+#set text(font: ("Libertinus Serif", ..sans-fonts), size: 10.5pt, fill: ink, hyphenate: false)
 #set par(leading: 0.58em, spacing: 0.9em)
 #set heading(numbering: "1")
 #show heading: it => block(above: 1.9em, below: 0.9em, sticky: true, sans(12pt, weight: "semibold")[
   #if it.numbering != none [#counter(heading).display()#h(0.7em)]#it.body
 ])
-
-// Signatures and hashes have no spaces, and must still break.
-#let long-word = regex("[!-~]{30,}")
-#let (han, kana, hangul) = ("Han", "Hiragana}\p{Katakana", "Hangul").map(script => regex("[\p{" + script + "}]"))
-#let said(string) = {
-  show long-word: it => it.text.clusters().chunks(5).map(array.join).join(h(0pt))
-  // One font holds the Chinese, Japanese and Korean forms of a character; the language picks among them.
-  if han in string { text(lang: if kana in string { "ja" } else if hangul in string { "ko" } else { "zh" }, string) } else { string }
-}
 
 #let mark(scorer) = {
   let style = report.palette.at(scorer)
@@ -45,41 +36,62 @@
   }
 }
 
+#let text-width = 17cm
+#let gap = 8pt
+
+// Widths are measured, and not left to the table, where a cell that spans columns would widen them.
+#let widths-of(part, cells, spanned) = {
+  let natural = part.columns.enumerate().map(((index, column)) => {
+    if column.wraps { return 0pt }
+    measure(stack(..cells.filter(row => index < row.len()).map(row => row.at(index)))).width + gap + 0.1pt
+  })
+  let used = natural.sum()
+  let shares = part.columns.map(column => if column.wraps { column.width } else { 0 })
+  if shares.sum() > 0 {
+    let room = calc.max(text-width - used, 60pt * shares.filter(share => share > 0).len())
+    return natural.zip(shares).map(((width, share)) => width + room * share / shares.sum())
+  }
+  let wanted = calc.max(used + 16pt * natural.len(), if spanned { 0.6 * text-width } else { 0pt })
+  let total = if wanted > 0.85 * text-width { calc.max(text-width, used) } else { wanted }
+  natural.map(width => width + (total - used) / natural.len())
+}
+
 #let grid-of(part) = context {
   let count = part.columns.len()
   let lines = part.bands.map(band => band.lines).flatten()
-  let marked = lines.any(line => line.scorer != "")
+  let indent = if lines.any(line => line.scorer != "") { h(9pt) }
   let interval-widths = range(count).map(index => {
-    let longest = lines.filter(line => index < line.cells.len()).map(line => line.cells.at(index).interval).sorted(key: str.len).at(-1, default: "")
-    measure(text(0.8em, longest)).width + 5pt
+    let intervals = lines.filter(line => index < line.cells.len()).map(line => line.cells.at(index).interval)
+    measure(text(0.8em, intervals.sorted(key: str.len).at(-1, default: ""))).width + 5pt
   })
-  let has-prose = part.columns.any(column => column.wraps)
-  // A cell that spans columns must not widen them, so the last column is an empty one that takes the rest.
-  let spanning(columns, body) = table.cell(colspan: columns + 1, align: left, body)
+  let cells-of(line) = line.cells.enumerate().map(((index, shown)) => {
+    if index == 0 { if line.scorer != "" { mark(line.scorer) } else { indent } }
+    cell(shown, part.columns.at(index), part.stacked, interval-widths.at(index))
+  })
+  let headings = part.columns.map(column => strong(column.heading.map(said).join(linebreak())))
+  let spanned = lines.any(line => line.missing != "") or part.bands.any(band => band.title.len() > 30)
+  let widths = widths-of(part, (headings, ..lines.map(cells-of)), spanned)
+  let spanning(columns, words) = table.cell(colspan: columns, align: left, emph(said(words)))
   let rows = part.bands.enumerate().map(((index, band)) => {
     if index > 0 { (table.hline(stroke: 0.3pt + grey),) }
-    if band.title != "" { (table.header(level: 2, spanning(count, emph(said(band.title)))),) }
+    if band.title != "" { (table.header(level: 2, repeat: false, spanning(count, band.title)),) }
     for line in band.lines {
-      line.cells.enumerate().map(((index, shown)) => {
-        if index == 0 and line.scorer != "" { mark(line.scorer) } else if index == 0 and marked { h(9pt) }
-        cell(shown, part.columns.at(index), part.stacked, interval-widths.at(index))
-      })
-      if line.missing == "" { ([],) } else { (spanning(count - line.cells.len(), text(grey, emph(said(line.missing)))),) }
+      cells-of(line)
+      if line.missing != "" { (spanning(count - line.cells.len(), line.missing),) }
     }
   })
-  table(
-    columns: (..part.columns.map(column => if column.wraps { column.width * 1fr } else { auto }), if has-prose { 0.001fr } else { 1fr }),
-    align: (x, y) => if x < count and part.columns.at(x).numeric { right } else { left } + if y == 0 { bottom } else { top },
-    inset: (x, y) => (left: if x in (0, count) { 0pt } else { 4pt }, right: if x == count { 0pt } else { 4pt }, y: if has-prose { 3.6pt } else { 2.9pt }),
+  let has-prose = part.columns.any(column => column.wraps)
+  let body = table(
+    columns: widths,
+    align: (x, y) => (if part.columns.at(x).numeric { right } else { left }) + if y == 0 { bottom } else { top },
+    inset: (x: gap / 2, y: if has-prose { 3.8pt } else { 3pt }),
     stroke: none,
-    table.header(
-      table.hline(stroke: 0.8pt + ink),
-      ..part.columns.map(column => strong(column.heading.map(line => box(said(line))).join(linebreak()))), [],
-      table.hline(stroke: 0.4pt + ink),
-    ),
+    table.header(table.hline(stroke: 0.8pt + ink), ..headings, table.hline(stroke: 0.4pt + ink)),
     ..rows.flatten(),
     table.hline(stroke: 0.8pt + ink),
   )
+  // Wide letters can take a table a little past the text; it then shares the two margins.
+  pad(x: (text-width - widths.sum()) / 2, body)
 }
 
 #let show-table(item) = {
@@ -94,12 +106,9 @@
   v(1.7em, weak: true)
 }
 
-#let show-figure(item) = for (index, svg) in item.pages.enumerate() {
+#let show-figure(item) = for (index, drawn) in item.pages.enumerate() {
   block(breakable: false, above: 1.5em, below: 1.7em, width: 100%, {
-    align(center, context {
-      let picture = image.with(bytes(svg), format: "svg")
-      if measure(picture()).height > 22cm { picture(height: 22cm) } else { picture() }
-    })
+    align(center, if drawn.height * 1pt > 22cm { scale(x: auto, y: 22cm, reflow: true, picture(drawn)) } else { picture(drawn) })
     if index == 0 { caption("Figure", item) } else { text(9.5pt, strong[Figure #item.number, continued.]) }
   })
 }
