@@ -33,13 +33,14 @@ class LanguagePair(NamedTuple):
             match = pattern.fullmatch(text)
             one_language = _SINGLE_WITH_REGION.fullmatch(text) and text[-2:].isupper()
             if match and not one_language:
-                return cls(*map(_short_code, match.groups()))
+                return cls(*map(short_code, match.groups()))
         raise InputError(f"'{text}' is not a language pair; write source and target, like en-de")
 
 
-def _short_code(code: str) -> str:
+def short_code(code: str) -> str:
+    """`de` for `deu`, `zh` for `cmn`; a code that has no shorter form stays as it is."""
     code = code.lower()
-    if len(code) == 2:
+    if not re.fullmatch("[a-z]{3}", code):
         return code
     from langcodes import standardize_tag
 

@@ -15,7 +15,7 @@ from canmt.cli.options import OutputFormat
 Row = Mapping[str, Any]
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 
 def print_rows(rows: Iterable[Row], output_format: OutputFormat) -> None:
@@ -42,7 +42,7 @@ def _without_nan(row: Row) -> Row:
 
 def _inert(cell: Any) -> Any:
     """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA_START.match(cell) else cell
 
 
 def _print_table(columns: list[str], rows: list[Row]) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from typing import Any
 
 from canmt.errors import InputError, UnavailableError, unknown
 from canmt.scoring.scorer import Context, Scorer
@@ -45,4 +46,20 @@ def create_scorers(specs: str | Iterable[str], context: Context) -> dict[str, Sc
     names = [scorer.name for scorer in scorers.values()]
     return {
         scorer.name if names.count(scorer.name) == 1 else spec: scorer for spec, scorer in scorers.items()
+    }
+
+
+def describe_scorer(name: str) -> dict[str, Any]:
+    kind = scorer_class(name)
+    return {
+        "name": name,
+        "summary": kind.info.summary,
+        "inputs": list(kind.info.needs),
+        "better": "higher" if kind.info.higher_is_better else "lower",
+        "range": list(kind.info.range),
+        "supervised": kind.info.supervised,
+        "glass_box": kind.info.glass_box,
+        "licence": kind.info.licence,
+        "settings": dict(kind.defaults),
+        "status": kind.readiness(),
     }

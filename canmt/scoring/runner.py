@@ -14,7 +14,7 @@ from canmt.scoring.scorer import Score, Scorer, Segment
 _HOW_TO_GIVE = {
     "source": "the source text (-s FILE, or a 'source' column)",
     "reference": "a reference (-r FILE, or a 'reference' column)",
-    "log_probs": "token log-probabilities (--log-probs FILE, or a 'log_probs' column)",
+    "log_probs": "--model, or token log-probabilities (--log-probs FILE, or a 'log_probs' column)",
 }
 _loaded: WeakSet[Scorer] = WeakSet()
 

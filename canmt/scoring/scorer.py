@@ -31,6 +31,11 @@ class Score:
     truncated: bool = False  # the text was too long for the model, which read only its start
     extras: dict[str, Any] = field(default_factory=dict)  # JSON values, such as a back-translation
 
+    @property
+    def flags(self) -> list[str]:
+        """Reasons to distrust the value: `truncated`, and each extra that is True."""
+        return ["truncated"] * self.truncated + [name for name, extra in self.extras.items() if extra is True]
+
 
 @dataclass(frozen=True)
 class ScorerInfo:

@@ -22,3 +22,14 @@ def log_probs_of(values: str | Iterable[float], where: str) -> tuple[float, ...]
     if not numbers or not all(-math.inf < number <= 0 for number in numbers):
         raise InputError(f"{where}: expected natural log-probabilities, at least one and none above 0")
     return numbers
+
+
+def texts_of(values: Iterable[str], name: str) -> list[str]:
+    """A caller's list of segments. One string would pass for a list of its characters."""
+    if isinstance(values, str):
+        raise InputError(f"{name} must be a list of strings, not one string")
+    texts = list(values)
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise InputError(f"{name} must be strings, but item {number} is {text!r:.40}")
+    return texts

@@ -1,0 +1,77 @@
+"""D-TP (Fomicheva et al. 2020): the mean of TP over K passes with dropout left on."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from statistics import fmean, pvariance
+from typing import ClassVar
+
+from canmt.errors import InputError
+from canmt.scoring.model_scorer import MODEL_LICENCE, ModelScorer, copy_flag, sides
+from canmt.scoring.scorer import Score, ScorerInfo, Segment, Setting
+
+_MOST_PASSES = 1000
+
+
+class DropoutTranslationProbability(ModelScorer):
+    info = ScorerInfo(
+        "TP averaged over 30 passes with Monte Carlo dropout",
+        needs=("source",),
+        range=(None, 0),
+        glass_box=True,
+        licence=MODEL_LICENCE,
+    )
+    defaults: ClassVar[Mapping[str, Setting]] = {"model": "", "prefix": "", "passes": 30, "seed": 1}
+    batch_size = 32
+
+    def check(self) -> None:
+        from canmt.inference.models import open_translation_model
+
+        if not 1 <= self.settings["passes"] <= _MOST_PASSES:
+            raise InputError(f"{self.name}:passes must be from 1 to {_MOST_PASSES}")
+        self.model = open_translation_model(self.model_name(), self.context.lang, self.settings["prefix"])
+        if not self.model.dropout:
+            raise InputError(f"{self.name} needs dropout, and {self.model.name} has a rate of 0; use tp")
+        from canmt.neural.devices import pick_device
+        from canmt.neural.linears import product_dtype
+
+        self._codec, self._device = self.model.codec, pick_device(self.context.device)
+        self._dtype = product_dtype(self._device, self.context.fast)
+
+    def load(self) -> None:
+        from canmt.inference.torch_backend import TorchBackend
+        from canmt.neural.allocator import keep_freed_memory
+        from canmt.neural.linears import use_fast_linears
+
+        keep_freed_memory()
+        # Its own copy of the network, so that no other scorer can meet dropout left on.
+        network = self.model.load_torch().to(self._device)
+        use_fast_linears(network, self._dtype)
+        self._backend = TorchBackend(network.train())
+
+    def signature_fields(self) -> Mapping[str, Setting]:
+        return {
+            **self.model.signature_fields("torch"),
+            "passes": self.settings["passes"],
+            "seed": self.settings["seed"],
+            "dropout": self.model.dropout,
+            "device": self._device.type,  # each has its own random numbers
+            "precision": str(self._dtype).removeprefix("torch."),
+        }
+
+    def score(self, segments: Sequence[Segment]) -> list[Score]:
+        import torch
+
+        from canmt.inference.translator import encode_pairs
+
+        scores, given = [], len(self._codec.target_prefix)
+        with torch.random.fork_rng(devices=[self._device] if self._device.type == "cuda" else []):
+            for segment, pair in zip(segments, encode_pairs(self._codec, *sides(segments)), strict=True):
+                # The passes of one segment form a batch, whose dropout follows from that segment's tokens.
+                key = json.dumps([self.settings["seed"], pair.source, pair.target]).encode()
+                torch.manual_seed(int.from_bytes(hashlib.sha256(key).digest()[:8]))
+                passes = self._backend.log_probs([(pair.source, pair.target)] * self.settings["passes"])
+                values = [fmean(log_probs[given:]) for log_probs in passes]
+                extras = {"variance": pvariance(values), **copy_flag(segment)}
+                scores.append(Score(fmean(values), truncated=pair.truncated, extras=extras))
+        return scores

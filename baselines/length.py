@@ -1,0 +1,17 @@
+"""The control that a useful scorer must beat: long sentences collect more errors, whoever translates them."""
+
+from collections.abc import Mapping, Sequence
+
+from canmt.scoring.scorer import Score, Scorer, ScorerInfo, Segment, Setting
+
+
+class Length(Scorer):
+    info = ScorerInfo(
+        "a control: minus the source's length in characters", needs=("source",), range=(None, 0)
+    )
+
+    def signature_fields(self) -> Mapping[str, Setting]:
+        return {"unit": "characters"}
+
+    def score(self, segments: Sequence[Segment]) -> list[Score]:
+        return [Score(float(-len(segment.source or ""))) for segment in segments]

@@ -1,0 +1,87 @@
+"""RTT (Moon et al. 2020): a separate model translates back, and a metric compares that with the source."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+from baselines.bertscore import BertScore
+from baselines.bleu import Bleu
+from canmt.errors import InputError
+from canmt.scoring.model_scorer import MODEL_LICENCE, copy_flag, sides
+from canmt.scoring.scorer import Score, Scorer, Segment, Setting
+
+_OWN_SETTINGS = {"model": "", "backend": "auto", "prefix": ""}
+
+
+class RoundTrip(Scorer):
+    """Takes the settings of its metric as well as its own."""
+
+    metric_class: ClassVar[type[Scorer]]
+    batch_size = 128
+
+    @classmethod
+    def readiness(cls) -> str:
+        return cls.missing_package() or "needs --backward-model"
+
+    def check(self) -> None:
+        from canmt.inference.models import open_translation_model
+
+        if not (name := self.settings["model"] or self.context.backward_model):
+            raise InputError(f"{self.name} needs a model for the opposite direction: give --backward-model")
+        backward = self.context.lang.reversed() if self.context.lang else None
+        self.model = open_translation_model(name, backward, self.settings["prefix"])
+        self._translator = self.model.translator(self.settings["backend"], self.context.device)
+        context = replace(self.context, lang=backward or self.model.lang)
+        settings = {key: str(self.settings[key]) for key in self.metric_class.defaults}
+        self._metric = self.metric_class(self.name, context, settings)
+
+    def load(self) -> None:
+        self._translator.load()
+        self._metric.load()
+
+    def signature_fields(self) -> Mapping[str, Setting]:
+        return {
+            **self.model.signature_fields(self.settings["backend"]),
+            **self.model.decoding.model_dump(),
+            **{f"metric-{key}": value for key, value in self._metric.signature_fields().items()},
+        }
+
+    def score(self, segments: Sequence[Segment]) -> list[Score]:
+        sources, translations = sides(segments)
+        outputs = self._translator.translate(translations, self.model.decoding)
+        trips = [
+            Segment(output.text, None, (source,)) for output, source in zip(outputs, sources, strict=True)
+        ]
+        return [
+            replace(
+                score,
+                truncated=score.truncated or output.cut_off,
+                extras={"back_translation": output.text, **copy_flag(segment)},
+            )
+            for segment, output, score in zip(segments, outputs, self._metric.score(trips), strict=True)
+        ]
+
+    def from_statistics(self, totals: Sequence[float]) -> float:
+        return self._metric.from_statistics(totals)
+
+
+class RoundTripBleu(RoundTrip):
+    metric_class = Bleu
+    info = replace(
+        Bleu.info,
+        summary="BLEU of a back-translation against the source",
+        needs=("source",),
+        licence=MODEL_LICENCE,
+    )
+    defaults: ClassVar[Mapping[str, Setting]] = {**Bleu.defaults, **_OWN_SETTINGS}
+
+
+class RoundTripBertScore(RoundTrip):
+    metric_class = BertScore
+    info = replace(
+        BertScore.info,
+        summary="BERTScore of a back-translation against the source",
+        needs=("source",),
+        licence=MODEL_LICENCE,
+    )
+    defaults: ClassVar[Mapping[str, Setting]] = {**BertScore.defaults, **_OWN_SETTINGS}

@@ -1,0 +1,2 @@
+def reproduce() -> None:
+    """Reproduce the paper's tables."""

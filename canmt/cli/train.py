@@ -1,0 +1,75 @@
+"""`canmt train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from canmt.cli.options import Device, Encoding, Lang
+from canmt.errors import InputError
+from canmt.languages import LanguagePair
+from canmt.text.lines import iter_aligned
+
+
+def train(
+    out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
+    config: Annotated[
+        Path | None, Argument(metavar="[CONFIG.toml]", help="Settings beyond the preset.")
+    ] = None,
+    source: Annotated[
+        Path | None, Option("--source", "-s", help="Raw text, a sentence a line; may be .gz.")
+    ] = None,
+    target: Annotated[Path | None, Option("--target", "-t", help="Its translations, line by line.")] = None,
+    lang: Lang = None,
+    valid_source: Annotated[
+        Path | None, Option(help="Validation text; by default a part is held out.")
+    ] = None,
+    valid_target: Annotated[Path | None, Option(help="Its translations.")] = None,
+    preset: Annotated[str | None, Option(help="tiny (the default), small or base.")] = None,
+    baseline: Annotated[bool, Option("--baseline", help="Train the plain Transformer instead.")] = False,
+    separate_vocabularies: Annotated[
+        bool, Option("--separate-vocabularies", help="One vocabulary for each language.")
+    ] = False,
+    max_steps: Annotated[int | None, Option(help="Stop after this many updates.")] = None,
+    max_minutes: Annotated[float | None, Option(help="Stop after training for this long.")] = None,
+    seed: Annotated[int | None, Option(help="For the weights, the data order and dropout.")] = None,
+    device: Device = "auto",
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Train a model from parallel text.
+
+    Run the same command again to go on after an interruption, or with a higher --max-steps to train longer.
+    """
+    from canmt.training.config import build_config, read_config_file
+
+    files = {"source": source, "target": target, "valid_source": valid_source, "valid_target": valid_target}
+    settings = build_config(
+        read_config_file(config) if config else {},
+        {
+            "preset": preset,
+            "data": {"lang": lang, **files},
+            "model": {"self_estimator": False if baseline else None},
+            "vocabulary": {"shared": False if separate_vocabularies else None},
+            "training": {"max_steps": max_steps, "max_minutes": max_minutes, "seed": seed},
+        },
+    )
+    data = settings.data
+    if not (data.source and data.target and data.lang):
+        raise InputError("give --source, --target and --lang, or the same keys under [data] in a config file")
+    if bool(data.valid_source) != bool(data.valid_target):
+        raise InputError("give both --valid-source and --valid-target, or neither")
+    pair = LanguagePair.parse(data.lang)
+    pairs = _read_pairs(data.source, data.target, encoding)
+    held_out = (
+        _read_pairs(data.valid_source, data.valid_target, encoding)
+        if data.valid_source and data.valid_target
+        else None
+    )
+
+    from canmt.training import run
+
+    run.train(settings, pair, pairs, out, held_out, device)
+
+
+def _read_pairs(source: Path, target: Path, encoding: str) -> list[tuple[str, str]]:
+    return [(row[0], row[1]) for row in iter_aligned([source, target], encoding)]

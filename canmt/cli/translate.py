@@ -1,0 +1,67 @@
+"""`canmt translate`"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from canmt.cli.options import Device, Encoding, Format, OutputFormat
+from canmt.cli.output import print_rows
+from canmt.errors import InputError
+from canmt.progress import notice, progress
+from canmt.text.lines import STANDARD_INPUT, iter_lines
+
+_LINES_AT_ONCE = 500
+_FLAG_MEANINGS = {"truncated": "met the length limit before their end", "copied": "repeat their source"}
+
+
+def translate(
+    file: Annotated[Path | None, Argument(help="Text, a segment a line; by default standard input.")] = None,
+    model: Annotated[Path | None, Option(metavar="DIR", help="A folder that `canmt train` wrote.")] = None,
+    beam_size: Annotated[int | None, Option(help="1 is greedy search; by default the model's own.")] = None,
+    length_penalty: Annotated[float | None, Option(help="Higher gives longer translations.")] = None,
+    output_format: Format = OutputFormat.table,
+    text: Annotated[bool, Option("--text", help="Print only the translations, line by line.")] = False,
+    backend: Annotated[str, Option(help="auto, ctranslate2 or torch.")] = "auto",
+    device: Device = "auto",
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Translate text, with the quality of each translation."""
+    from canmt.inference.quality import Model
+    from canmt.scoring.stream import windows
+
+    if model is None:
+        raise InputError("give --model DIR, a folder that `canmt train` wrote")
+    loaded = Model(model, backend, device)
+    loaded.decoding(beam_size, length_penalty)
+    total = sum(1 for _ in iter_lines(file, encoding)) if file and file.is_file() else None
+    if file is None and sys.stdin.isatty():
+        notice("Type the text, a segment a line, and end with Ctrl-D.")
+    flagged: Counter[str] = Counter()
+
+    def rows() -> Iterator[dict[str, Any]]:
+        done = 0
+        for lines in windows(iter_lines(file or STANDARD_INPUT, encoding), _LINES_AT_ONCE):
+            with progress("translating", total, done=done) as advance:
+                results = loaded.translate(lines, beam_size=beam_size, length_penalty=length_penalty)
+                advance(len(lines))
+            done += len(lines)
+            for result in results:
+                flags = [flag for flag in _FLAG_MEANINGS if getattr(result, flag)]
+                flagged.update(flags)
+                short = {
+                    "quality": result.quality,
+                    "translation": result.translation,
+                    "flags": ", ".join(flags),
+                }
+                yield short if output_format == OutputFormat.table else vars(result)
+
+    if text:
+        sys.stdout.writelines(row["translation"] + "\n" for row in rows())
+    else:
+        print_rows(rows(), output_format)
+    for flag, count in flagged.items():
+        notice(f"Flagged as {flag}: {count:,} of the translations {_FLAG_MEANINGS[flag]}.")

@@ -1,0 +1,90 @@
+"""Runs a converted model in CTranslate2, without importing torch."""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import ctranslate2
+
+from canmt.inference.interfaces import Ids
+from canmt.model.config import Decoding
+from canmt.storage import cache_folder
+
+Convert = Callable[[Path], object]  # writes a CTranslate2 model into a new folder
+
+
+class CTranslate2Backend:
+    def __init__(self, folder: Path, device: str) -> None:
+        kind, index = _device(device)
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        threads = 0 if "OMP_NUM_THREADS" in os.environ else cores
+        self._model = ctranslate2.Translator(
+            str(folder), kind, device_index=index, compute_type="float32", intra_threads=threads
+        )
+        self._source_tokens, self._target_tokens = (
+            _vocabulary(folder, side) for side in ("source", "target")
+        )
+        self._target_ids = {token: number for number, token in enumerate(self._target_tokens)}
+
+    @classmethod
+    def converted(cls, convert: Convert, device: str, cache_key: str | None = None) -> "CTranslate2Backend":
+        """With a key, the conversion is kept in the cache for the next run, where that can be written."""
+        kept = cache_folder() / "ctranslate2" / f"{cache_key}-{version('ctranslate2')}"
+        if cache_key and kept.is_dir():
+            return cls(kept, device)
+        keep = cache_key is not None and _writable(kept.parent)
+        with TemporaryDirectory(dir=kept.parent if keep else None) as scratch:
+            convert(folder := Path(scratch, "model"))
+            backend = cls(folder, device)
+            if keep:
+                with suppress(OSError):  # another process was first
+                    folder.rename(kept)
+        return backend
+
+    def search(self, sources: list[Ids], prefix: Ids, decoding: Decoding, limit: int) -> list[Ids]:
+        results = self._model.translate_batch(
+            [_spelled(source, self._source_tokens) for source in sources],
+            [_spelled(prefix, self._target_tokens)] * len(sources) if prefix else None,
+            beam_size=decoding.beam_size,
+            length_penalty=decoding.length_penalty,
+            max_input_length=0,
+            max_decoding_length=limit,
+            return_end_token=True,
+        )
+        return [tuple(self._target_ids[token] for token in result.hypotheses[0]) for result in results]
+
+    def log_probs(self, pairs: list[tuple[Ids, Ids]]) -> list[list[float]]:
+        results = self._model.score_batch(
+            [_spelled(source, self._source_tokens) for source, _ in pairs],
+            [_spelled(target[:-1], self._target_tokens) for _, target in pairs],  # it adds the end mark
+            max_input_length=0,
+        )
+        return [result.log_probs for result in results]
+
+
+def _spelled(ids: Ids, tokens: list[str]) -> list[str]:
+    return [tokens[number] for number in ids]
+
+
+def _vocabulary(folder: Path, side: str) -> list[str]:
+    shared = folder / "shared_vocabulary.json"
+    return json.loads((shared if shared.is_file() else folder / f"{side}_vocabulary.json").read_bytes())
+
+
+def _device(name: str) -> tuple[str, int]:
+    if name == "cpu" or (name == "auto" and not ctranslate2.get_cuda_device_count()):
+        return "cpu", 0
+    from canmt.neural.devices import pick_device
+
+    device = pick_device(name)
+    return device.type, device.index or 0
+
+
+def _writable(folder: Path) -> bool:
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return os.access(folder, os.W_OK)

@@ -1,0 +1,62 @@
+"""Runs a `transformers` model in PyTorch."""
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import GenerationConfig
+
+from canmt.inference.interfaces import Ids
+from canmt.model.config import Decoding
+from canmt.model.transformer import Transformer
+
+_LOGITS_AT_ONCE = 1 << 26
+
+
+class TorchBackend:
+    def __init__(self, model: Transformer) -> None:
+        self.model = model
+        # Only the special ids: a model's own defaults, such as n-gram blocking, would change the search.
+        stored = model.generation_config
+        marks = ("decoder_start_token_id", "bos_token_id", "eos_token_id", "pad_token_id")
+        model.generation_config = GenerationConfig(**{mark: getattr(stored, mark) for mark in marks})
+        self._start, self._pad = stored.decoder_start_token_id, stored.pad_token_id
+        self._end = stored.eos_token_id[0] if isinstance(stored.eos_token_id, list) else stored.eos_token_id
+
+    @torch.no_grad()
+    def search(self, sources: list[Ids], prefix: Ids, decoding: Decoding, limit: int) -> list[Ids]:
+        beams = {"length_penalty": decoding.length_penalty, "early_stopping": True}
+        rows = self.model.generate(
+            **self._encoder_inputs(sources),
+            decoder_input_ids=self._padded([(self._start, *prefix)] * len(sources)),
+            num_beams=decoding.beam_size,
+            min_new_tokens=1,
+            max_new_tokens=limit - len(prefix),
+            **(beams if decoding.beam_size > 1 else {}),
+        )[:, 1:].tolist()
+        return [tuple(row[: row.index(self._end) + 1] if self._end in row else row) for row in rows]
+
+    @torch.no_grad()
+    def log_probs(self, pairs: list[tuple[Ids, Ids]]) -> list[list[float]]:
+        logits_per_pair = max(len(target) for _, target in pairs) * self.model.config.vocab_size
+        size = max(1, _LOGITS_AT_ONCE // logits_per_pair)
+        return [
+            row for start in range(0, len(pairs), size) for row in self._forced(pairs[start : start + size])
+        ]
+
+    def _forced(self, pairs: list[tuple[Ids, Ids]]) -> list[list[float]]:
+        sources, targets = map(list, zip(*pairs, strict=True))
+        shifted = self._padded([(self._start, *target[:-1]) for target in targets])
+        logits = self.model(
+            **self._encoder_inputs(sources), decoder_input_ids=shifted, use_cache=False
+        ).logits
+        chosen = logits.float().log_softmax(2).gather(2, self._padded(targets)[:, :, None]).squeeze(2)
+        return [row[: len(target)] for row, target in zip(chosen.tolist(), targets, strict=True)]
+
+    def _encoder_inputs(self, sources: list[Ids]) -> dict[str, Tensor]:
+        mask = self._padded([(1,) * len(source) for source in sources], 0)
+        return {"input_ids": self._padded(sources), "attention_mask": mask}
+
+    def _padded(self, rows: list[Ids], filler: int | None = None) -> Tensor:
+        value = self._pad if filler is None else filler
+        padded = pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=value)
+        return padded.to(self.model.device)

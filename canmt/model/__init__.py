@@ -1,0 +1,1 @@
+"""The CANMT model: its shape, network, vocabularies and folder."""

@@ -1,0 +1,42 @@
+"""What a model is, apart from its weights."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+
+START, PAD, END, UNKNOWN = 0, 1, 2, 3
+MAX_TOKENS = 512  # the longest sequence that a model reads, its end mark included
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Shape(Section):
+    layers: PositiveInt  # in each of encoder, decoder and self-estimator
+    width: PositiveInt
+    heads: PositiveInt
+    feed_forward: PositiveInt
+    norm: Literal["pre", "post"]
+    dropout: float = Field(ge=0, lt=1)
+    self_estimator: bool = True  # False gives the plain Transformer
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads or self.width % 2:
+            raise ValueError("width must be even and a multiple of heads")
+        return self
+
+
+class Decoding(Section):
+    beam_size: int = Field(default=4, ge=1, le=256)
+    length_penalty: float = Field(default=1.0, ge=0)
+
+
+class ModelConfig(Section):
+    lang: str
+    shape: Shape
+    source_vocabulary: PositiveInt
+    target_vocabulary: PositiveInt
+    shared_vocabulary: bool
+    decoding: Decoding = Decoding()

@@ -1,0 +1,66 @@
+"""One stock `transformers` model of a given shape: Marian for post-norm, M2M100 for pre-norm."""
+
+from typing import Any, TypeAlias
+
+import transformers
+from torch import Tensor, nn
+
+from canmt.model.config import END, MAX_TOKENS, PAD, START, Shape
+
+Transformer: TypeAlias = Any  # `transformers` has no type for what these classes have in common
+
+
+def build_transformer(shape: Shape, input_vocabulary: int, output_vocabulary: int) -> Transformer:
+    model_class = (
+        transformers.M2M100ForConditionalGeneration if shape.norm == "pre" else transformers.MarianMTModel
+    )
+    stack = {
+        "layers": shape.layers,
+        "attention_heads": shape.heads,
+        "ffn_dim": shape.feed_forward,
+        "layerdrop": 0.0,
+    }
+    model = model_class(
+        model_class.config_class(
+            vocab_size=output_vocabulary,
+            d_model=shape.width,
+            **{f"{side}_{key}": value for side in ("encoder", "decoder") for key, value in stack.items()},
+            activation_function="relu",
+            dropout=shape.dropout,
+            attention_dropout=0.0,
+            activation_dropout=0.0,
+            scale_embedding=True,
+            max_position_embeddings=MAX_TOKENS,
+            bos_token_id=START,
+            decoder_start_token_id=START,
+            pad_token_id=PAD,
+            eos_token_id=END,
+            forced_eos_token_id=None,
+        )
+    )
+    # Vaswani et al.'s initialisation: the library's 0.02 lets the positions drown the words.
+    for module in model.modules():
+        if isinstance(module, nn.Linear):
+            nn.init.xavier_uniform_(module.weight)
+    model.model.encoder.embed_tokens = _embedding(model, input_vocabulary)
+    model.model.shared = model.model.decoder.embed_tokens = _embedding(model, output_vocabulary)
+    model.lm_head.weight = model.model.shared.weight
+    return model
+
+
+def _embedding(model: Transformer, size: int) -> nn.Embedding:
+    width, stock = model.config.d_model, model.model.shared
+    scaling = {"embed_scale": stock.embed_scale} if hasattr(stock, "embed_scale") else {}
+    embedding = type(stock)(size, width, PAD, **scaling)
+    nn.init.normal_(embedding.weight, std=width**-0.5)
+    return embedding
+
+
+def is_pre_norm(model: Transformer) -> bool:
+    return model.config.model_type == "m2m_100"
+
+
+def position_table(stack: nn.Module) -> Tensor:
+    """The sinusoids of an encoder or decoder, with the first token's in row 0."""
+    positions: Any = stack.embed_positions
+    return positions.weights[positions.offset :] if hasattr(positions, "offset") else positions.weight

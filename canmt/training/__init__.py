@@ -1,0 +1,1 @@
+"""Trains a CANMT model, or the plain Transformer, from parallel text."""

@@ -1,0 +1,98 @@
+"""Training settings: a preset, then a config file, then the command line, each overriding the last."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
+
+from canmt.errors import InputError, unknown
+from canmt.model.config import MAX_TOKENS, Decoding, Section, Shape
+from canmt.text.lines import iter_decoded
+
+DEFAULT_PRESET = "tiny"
+
+
+class Data(Section):
+    lang: str | None = None
+    source: Path | None = None
+    target: Path | None = None
+    valid_source: Path | None = None
+    valid_target: Path | None = None
+
+
+class Pieces(Section):
+    size: int = Field(ge=300)  # 260 go to the bytes and the special marks
+    shared: bool = True
+
+
+class Schedule(Section):
+    batch_tokens: PositiveInt
+    learning_rate: PositiveFloat
+    warmup_steps: PositiveInt
+    decay_steps: PositiveInt | None = None  # the rate falls linearly to 0 here; unset: inverse square root
+    max_steps: PositiveInt
+    max_minutes: PositiveFloat | None = None
+    validate_every: PositiveInt
+    patience: PositiveInt = 10
+    average_last: PositiveInt = 5
+    label_smoothing: float = Field(default=0.1, ge=0, lt=1)
+    weight_decay: float = Field(default=0.01, ge=0)
+    max_length: int = Field(default=256, ge=2, le=MAX_TOKENS)
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    seed: NonNegativeInt = 1
+
+
+class TrainingConfig(Section):
+    data: Data = Data()
+    model: Shape
+    vocabulary: Pieces
+    training: Schedule
+    decoding: Decoding = Decoding()
+
+
+def read_config_file(path: Path) -> dict[str, Any]:
+    """Its data paths are relative to the file itself."""
+    try:
+        settings = tomllib.loads("".join(iter_decoded(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    if isinstance(data := settings.get("data"), dict):
+        paths = {key: value for key, value in data.items() if key != "lang" and isinstance(value, str)}
+        data |= {key: path.parent / Path(value).expanduser() for key, value in paths.items()}
+    return settings
+
+
+def build_config(*layers: Mapping[str, Any]) -> TrainingConfig:
+    """Later layers override earlier ones; a value of None leaves the earlier value."""
+    presets = tomllib.loads(files(__package__).joinpath("presets.toml").read_text(encoding="utf-8"))
+    settings: dict[str, Any] = {}
+    for layer in layers:
+        settings = _merged(settings, layer)
+    if (preset := str(settings.pop("preset", DEFAULT_PRESET))) not in presets:
+        raise unknown("preset", preset, presets)
+    try:
+        return TrainingConfig.model_validate(_merged(presets[preset], settings))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            raise unknown("config key", key, ["preset", *_keys(TrainingConfig)]) from None
+        raise InputError(f"{key}: {problem['msg'].removeprefix('Value error, ')}") from None
+
+
+def _merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in override.items():
+        if isinstance(value, Mapping) and isinstance(earlier := merged.get(key, {}), Mapping):
+            merged[key] = _merged(earlier, value)
+        elif value is not None:
+            merged[key] = value
+    return merged
+
+
+def _keys(config: type[BaseModel]) -> list[str]:
+    sections: dict[str, Any] = {name: field.annotation for name, field in config.model_fields.items()}
+    return [f"{name}.{key}" for name, section in sections.items() for key in section.model_fields]

@@ -1,0 +1,158 @@
+"""One training run in its output folder: started, resumed, extended, or found finished."""
+
+import json
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from canmt.errors import InputError
+from canmt.languages import LanguagePair
+from canmt.model.config import ModelConfig
+from canmt.model.folder import CONFIG_FILE, TRAINING_FOLDER, WEIGHTS_FILE, ModelFolder
+from canmt.model.vocabulary import Vocabulary
+from canmt.neural.devices import pick_device
+from canmt.progress import notice
+from canmt.storage import write_text
+from canmt.training.config import TrainingConfig
+from canmt.training.corpus import Corpus, Pairs, hold_out, text_hash
+
+SUMMARY_FILE = "training.json"
+CURVE_FILE = "learning-curve.png"
+_STATE_VERSION = 1
+_LIMITS = {"max_steps", "max_minutes", "patience"}  # these may change when a run goes on
+
+
+def train(
+    config: TrainingConfig,
+    lang: LanguagePair,
+    pairs: Pairs,
+    out: Path,
+    validation_pairs: Pairs | None = None,
+    device: str = "auto",
+) -> dict[str, Any]:
+    """Trains into the model folder `out`, and returns the summary that it also writes there."""
+    pick_device(device)
+    with_text = _with_text(pairs)
+    if validation_pairs is None:
+        training, held_out = hold_out(with_text)
+    else:
+        training, held_out = with_text, _with_text(validation_pairs)
+    if not training or not held_out:
+        raise InputError(
+            f"the {'validation' if training else 'training'} files have no pair with text on both sides"
+        )
+    work = out / TRAINING_FOLDER
+    if out.exists() and not work.is_dir() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} exists and holds no training run to go on with; choose another --out")
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(work / "lock", timeout=0):
+            _claim(out, _identity(config, lang, text_hash(training, held_out)))
+            limits = config.training.model_dump(include=_LIMITS)
+            if (summary := _summary(out)) and summary["limits"] == limits:
+                notice(f"{out} is already trained.")
+                return summary
+            if len(with_text) < len(pairs):
+                notice(f"Left out {len(pairs) - len(with_text):,} pairs with an empty side.")
+            summary = {
+                **_fit(config, _folder(config, lang, training, out), training, held_out, device),
+                "limits": limits,
+            }
+            write_text(out / SUMMARY_FILE, json.dumps(summary, indent=2) + "\n")
+            return summary
+    except Timeout:
+        raise InputError(f"another process is training in {out}") from None
+
+
+def _with_text(pairs: Pairs) -> Pairs:
+    return [pair for pair in pairs if all(side.strip() for side in pair)]
+
+
+def _identity(config: TrainingConfig, lang: LanguagePair, data: str) -> dict[str, Any]:
+    sections = config.model_dump(exclude={"data": True, "training": _LIMITS})
+    settings = {
+        f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()
+    }
+    return {"state format": _STATE_VERSION, "language pair": str(lang), "text": data, **settings}
+
+
+def _claim(out: Path, identity: dict[str, Any]) -> None:
+    """Records what this run is, or refuses to mix it with the run that is there."""
+    path = out / TRAINING_FOLDER / "run.json"
+    if not (out / CONFIG_FILE).is_file():
+        if any(
+            entry.name not in (TRAINING_FOLDER, "source.spm", "target.spm") for entry in out.glob("[!.]*")
+        ):
+            raise InputError(f"{out} exists and holds no training run to go on with; choose another --out")
+        write_text(path, json.dumps(identity, indent=2) + "\n")
+    earlier = json.loads(path.read_bytes())
+    for key, value in identity.items():
+        if earlier.get(key) != value:
+            change = "other text" if key == "text" else f"{key} {earlier.get(key)}, not {value}"
+            raise InputError(f"{out} holds a run with {change}; choose another --out, or delete it")
+
+
+def _summary(out: Path) -> dict[str, Any] | None:
+    finished = (out / SUMMARY_FILE).is_file() and (out / WEIGHTS_FILE).is_file()
+    return json.loads((out / SUMMARY_FILE).read_bytes()) if finished else None
+
+
+def _folder(config: TrainingConfig, lang: LanguagePair, pairs: Pairs, out: Path) -> ModelFolder:
+    if (out / CONFIG_FILE).is_file():
+        return ModelFolder.open(out, trained=False)
+    size, shared = config.vocabulary.size, config.vocabulary.shared
+    if shared:
+        source = target = Vocabulary.learn(chain.from_iterable(pairs), size)
+    else:
+        source, target = (Vocabulary.learn((pair[side] for pair in pairs), size) for side in (0, 1))
+    described = ModelConfig(
+        lang=str(lang),
+        shape=config.model,
+        source_vocabulary=len(source),
+        target_vocabulary=len(target),
+        shared_vocabulary=shared,
+        decoding=config.decoding,
+    )
+    folder = ModelFolder(out, described, source, target)
+    folder.write_description()
+    return folder
+
+
+def _fit(
+    config: TrainingConfig, folder: ModelFolder, pairs: Pairs, held_out: Pairs, device: str
+) -> dict[str, Any]:
+    from canmt.training.curve import draw_learning_curve
+    from canmt.training.trainer import Trainer, describe
+
+    corpus = Corpus(pairs, folder.source, folder.target, config.training.max_length)
+    if len(corpus) < len(pairs):
+        notice(f"Left out {len(pairs) - len(corpus):,} pairs of {config.training.max_length} tokens or more.")
+    trainer = Trainer(folder, config.training, corpus, held_out, pick_device(device))
+    progress, precision = trainer.progress, "bfloat16" if trainer.bfloat16 else "float32"
+    parameters = sum(
+        parameter.numel() for parameter in trainer.network.parameters() if parameter.requires_grad
+    )
+    notice(
+        f"{f'Resuming at step {progress.step}:' if progress.step else 'Training'} {parameters / 1e6:.1f}M parameters "
+        f"on {len(corpus):,} pairs ({len(held_out):,} for validation), {trainer.device}, {precision}."
+    )
+    trainer.run()
+    averaged, validation = trainer.write_model()
+    draw_learning_curve(progress, validation, folder.config.lang, folder.path / CURVE_FILE)
+    notice(
+        f"Stopped at step {progress.step}, at {trainer.stop_reason()}. Wrote {folder.path}: {describe(validation)}."
+    )
+    return {
+        "steps": progress.step,
+        "stopped_at": trainer.stop_reason(),
+        "averaged_steps": averaged,
+        "pairs": len(corpus),
+        "parameters": parameters,
+        "precision": precision,
+        "seconds": round(progress.seconds, 1),
+        "target_tokens": progress.target_tokens,
+        "validation": validation.model_dump(),
+        "history": [entry.model_dump() for entry in progress.validations],
+    }

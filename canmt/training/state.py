@@ -1,0 +1,82 @@
+"""What a run has done so far, and the files that let it go on after a kill."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+from safetensors import safe_open
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.optim import Optimizer
+
+from canmt.model.network import Canmt
+from canmt.model.weights import save_tensors, set_weights, weights_of
+
+_STATE_FILE = "state.safetensors"
+
+
+class Validation(BaseModel):
+    """Losses are nats per token, without label smoothing: translation, then reconstruction."""
+
+    step: int
+    losses: list[float]
+    bleu: float
+
+    @property
+    def loss(self) -> float:
+        return sum(self.losses)
+
+
+class Progress(BaseModel):
+    step: int = 0
+    seconds: float = 0.0
+    target_tokens: int = 0
+    training_losses: list[list[float]] = []  # one entry a step
+    validations: list[Validation] = []
+
+    def validations_since_best(self) -> int:
+        losses = [validation.loss for validation in self.validations]
+        return len(losses) - 1 - losses.index(min(losses)) if losses else 0
+
+
+class Checkpoints:
+    """The newest state in one file, and the weights at the validations that may still be averaged."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def save_state(self, network: Canmt, optimizer: Optimizer, progress: Progress) -> None:
+        tensors = weights_of(network)
+        for index, moments in optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer/{index}/{name}": value for name, value in moments.items()}
+        save_tensors(self.folder / _STATE_FILE, tensors, {"progress": progress.model_dump_json()})
+
+    def restore_state(self, network: Canmt, optimizer: Optimizer) -> Progress:
+        if not (path := self.folder / _STATE_FILE).is_file():
+            return Progress()
+        tensors = load_file(path)
+        set_weights(network, tensors)
+        state = optimizer.state_dict()
+        for key, value in tensors.items():
+            if key.startswith("optimizer/"):
+                _, index, name = key.split("/")
+                state["state"].setdefault(int(index), {})[name] = value.clone()
+        optimizer.load_state_dict(state)
+        with safe_open(path, "pt") as file:
+            return Progress.model_validate_json(file.metadata()["progress"])
+
+    def save_weights(self, network: Canmt, step: int) -> None:
+        save_tensors(self._path(step), weights_of(network))
+
+    def keep_only(self, steps: list[int]) -> None:
+        for path in set(self.folder.glob("step-*.safetensors")) - set(map(self._path, steps)):
+            path.unlink()
+
+    def average(self, steps: list[int]) -> dict[str, Tensor]:
+        totals: dict[str, Tensor] = {}
+        for step in steps:
+            for name, value in load_file(self._path(step)).items():
+                totals[name] = totals.get(name, 0) + value
+        return {name: total / len(steps) for name, total in totals.items()}
+
+    def _path(self, step: int) -> Path:
+        return self.folder / f"step-{step}.safetensors"
