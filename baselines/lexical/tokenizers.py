@@ -77,7 +77,15 @@ def _tokenize_13a(original: Callable[[str], str], text: str) -> list[str]:
     """Only a line break reaches across words, so plain words can skip the regular expressions."""
     if "\n" in text:
         return original(text.rstrip()).split()
-    return " ".join([word if word.isalnum() else original(word) for word in text.split()]).split()
+    tokens = []
+    for word in text.split():
+        if word.isalnum():
+            tokens.append(word)
+        elif word[-1] in ",.?!:;" and word[:-1].isalnum():
+            tokens += word[:-1], word[-1]
+        else:
+            tokens += original(word).split()
+    return tokens
 
 
 class _ChineseSpacing(dict[int, str]):

@@ -1,0 +1,138 @@
+"""The systems' translations, lined up segment by segment, from text files or from one table."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from canmt.errors import InputError
+from canmt.languages import LanguagePair
+from canmt.progress import notice
+from canmt.scoring.scorer import Segment
+from canmt.text.columns import Roles, listed, text_of
+from canmt.text.lines import display_name, read_aligned
+from canmt.text.segments import references_of
+from canmt.text.tables import read_table
+
+_LABELS = ("system", "language", "source_language", "target_language", "document", "segment")
+_SEPARATOR = re.compile("[-_:>]")
+
+# A system's rows, by what they translate and by how often that came before: the row's number and text.
+_Rows = dict[tuple[Hashable, int], tuple[int, Segment]]
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """One language pair. Every system has the same segments, in the same order."""
+
+    label: str  # the language pair as shown, or "" where none was given
+    lang: LanguagePair | None
+    systems: dict[str, list[Segment]]
+    lines: dict[str, Sequence[int]]  # where the user finds each segment
+    left_out: int = 0  # segments that some system lacks
+
+    @property
+    def size(self) -> int:
+        return len(next(iter(self.systems.values())))
+
+
+def from_files(
+    systems: Sequence[Path],
+    references: Sequence[Path],
+    source: Path | None,
+    lang: LanguagePair | None,
+    encoding: str,
+) -> Outputs:
+    if len(systems) < 2:
+        raise InputError("name the files of at least two systems, or give --table")
+    texts = read_aligned([*systems, *references, *filter(None, [source])], encoding)
+    if not (size := len(texts[0])):
+        raise InputError(f"{display_name(systems[0])} is empty")
+    sources: Sequence[str | None] = texts.pop() if source else [None] * size
+    gold = [references_of(text[line] for text in texts[len(systems) :]) for line in range(size)]
+    segments = {
+        name: list(map(Segment, text, sources, gold))
+        for name, text in zip(_names(systems), texts, strict=False)
+    }
+    return Outputs(str(lang or ""), lang, segments, dict.fromkeys(segments, range(1, size + 1)))
+
+
+def _names(paths: Sequence[Path]) -> list[str]:
+    """The file names, with as many of their folders as it takes to tell them apart."""
+    parts = [Path(display_name(path)).parts for path in paths]
+    depth = 1
+    while len({part[-depth:] for part in parts}) < len(set(parts)):
+        depth += 1
+    names = [str(Path(*part[-depth:])) for part in parts]
+    return [
+        f"{name} ({names[:place].count(name) + 1})" if name in names[:place] else name
+        for place, name in enumerate(names)
+    ]
+
+
+def from_table(path: Path, lang: LanguagePair | None, encoding: str) -> list[Outputs]:
+    """Rows are paired by their segment and document ids, and by their source or else their references."""
+    table = read_table(path, encoding)
+    rows = list(table.rows)  # JSON lines can bring new columns up to the end
+    if not rows:
+        raise InputError(f"{table.name} has no rows")
+    roles = Roles(table)
+    columns = {role: column for role in _LABELS if (column := roles.one(role)) is not None}
+    groups: dict[tuple[str, LanguagePair | None], dict[str, _Rows]] = defaultdict(lambda: defaultdict(dict))
+    seen: Counter[Hashable] = Counter()
+    for number, given in rows:
+        cells: list[Any] = given + [None] * (len(table.columns) - len(given))
+        segment = roles.segment(number, cells)
+        labels = {role: (text_of(cells[column]) or "").strip() for role, column in columns.items()}
+        if not (system := labels.get("system", Path(table.name).stem)):
+            raise InputError(f"{table.place(number)} names no system")
+        try:
+            language = _language(labels, lang)
+        except InputError as error:
+            raise InputError(f"{table.place(number)}: {error}") from None
+        text = (segment.source or "").strip() or tuple(map(str.strip, segment.references))
+        item = (labels.get("document"), labels.get("segment"), text)
+        groups[language][system][item, seen[language, system, item]] = (number, segment)
+        seen[language, system, item] += 1
+    if len(groups) == 1 and len(next(iter(groups.values()))) == 1:
+        raise InputError(
+            f"{table.name} holds one system and one language pair, so there is nothing to compare; "
+            f"it needs a 'system' or a 'language' column, and has {listed(table.columns)}"
+        )
+    return [_lined_up(*language, systems) for language, systems in sorted(groups.items())]
+
+
+def _language(labels: dict[str, str], default: LanguagePair | None) -> tuple[str, LanguagePair | None]:
+    """Regions stay in the label, so that en-zh_CN and en-zh_TW are not pooled."""
+    sides = [labels.get("source_language"), labels.get("target_language")]
+    text = labels.get("language") or ("-".join(filter(None, sides)) if any(sides) else "")
+    if not text:
+        return str(default or ""), default
+    lang = LanguagePair.parse(text)
+    return (text if len(_SEPARATOR.findall(text)) > 1 else str(lang)), lang
+
+
+def _lined_up(label: str, lang: LanguagePair | None, systems: dict[str, _Rows]) -> Outputs:
+    counts = Counter(item for rows in systems.values() for item in rows)
+    shared = [item for item, count in counts.items() if count == len(systems)]
+    where = f"{label}: " if label else ""
+    fewest = min(systems, key=lambda name: len(systems[name]))
+    if not shared:
+        raise InputError(
+            f"{where}no segment was translated by every system ('{fewest}' has {len(systems[fewest])}); "
+            "rows are paired by their segment id, and by their source or else their reference"
+        )
+    if left_out := len(counts) - len(shared):
+        notice(
+            f"{where}left out {left_out:,} of {len(counts):,} segments, which not every system has "
+            f"('{fewest}' has {len(systems[fewest]):,})"
+        )
+    return Outputs(
+        label,
+        lang,
+        {name: [rows[item][1] for item in shared] for name, rows in systems.items()},
+        {name: [rows[item][0] for item in shared] for name, rows in systems.items()},
+        left_out,
+    )
