@@ -11,7 +11,7 @@ _FIELDS = {"segment": "segment_id", "gold": "human"} | {
 
 
 def score_table(rated: RatedSet, *, part: str = "", note: str = "") -> ScoreTable:
-    """For a seeded subset, pass `rated.sample(...)`, with a `part` and a `note` that says how it was drawn."""
+    """For a seeded subset, pass `rated.sample(...)`, with a `part` and a `note` on how it was drawn."""
     fields = dict(zip(RatedRow._fields, zip(*rated.rows, strict=True), strict=True))
     columns = {name: list(fields[field]) for name, field in _FIELDS.items()}
     if not any(columns["domain"]):

@@ -58,7 +58,7 @@ class NumberColumn:
         return any(not number.value.is_integer() for number in self._numbers)
 
     def values(self, place: Callable[[int], str], marks_elsewhere: Collection[str] = ()) -> list[float]:
-        """NaN for a gap. `place` names a cell by its index; `marks_elsewhere` are the table's decimal marks."""
+        """NaN for a gap. `place` names a cell by index; `marks_elsewhere` are the table's decimal marks."""
         groups = {number.group_mark for number in self._numbers}
         decimals = self.decimal_marks or set(marks_elsewhere) or {"."}
         percent = bool(self._numbers) and self._numbers[0].percent
@@ -67,9 +67,7 @@ class NumberColumn:
             if number is None:
                 problem = "is not a number; correct it or leave the cell empty"
             elif number.unsure and (number.unsure in groups) == (number.unsure in decimals):
-                problem = (
-                    "could be a decimal or thousands; write it with no thousands separator and as 1.2340"
-                )
+                problem = "could be a decimal or thousands; write it like 1234 or like 1.2340"
             elif number.percent != percent and number.value and not math.isnan(number.value):
                 problem = "mixes numbers with and without %; write the whole column one way"
             else:
@@ -78,6 +76,11 @@ class NumberColumn:
                 continue
             raise InputError(f"{place(index)}: '{str(self._cells[index])[:40]}' {problem}")
         return values
+
+
+def is_gap(cell: Any) -> bool:
+    number = _read(cell)
+    return number is not None and math.isnan(number.value)
 
 
 def _read(cell: Any) -> _Written | None:

@@ -42,9 +42,7 @@ def read_table(path: Path | str, encoding: str = "utf-8", wanted: str | None = N
     `-` is standard input, and `book.xlsx#Sheet` is one sheet of a workbook.
     """
     name = display_name(path)
-    file, _, sheet = name.rpartition("#")
-    if not file.lower().endswith(_WORKBOOKS):
-        file, sheet = name, ""
+    file, sheet = split_sheet(name)
     suffix = Path(file.lower().removesuffix(".gz")).suffix
     if suffix in _OTHER_FORMATS:
         raise InputError(f"cannot read {name}: save it as XLSX, CSV, TSV or JSON lines")
@@ -59,6 +57,11 @@ def read_table(path: Path | str, encoding: str = "utf-8", wanted: str | None = N
     if suffix in (".jsonl", ".ndjson") or "".join(start).lstrip().startswith(('{"', '{ "')):
         return from_records(name, _json_lines(name, chain(start, lines)), "line")
     return _from_grid(name, read_delimited(name, chain(start, lines), wanted), "line", absent=None)
+
+
+def split_sheet(name: str) -> tuple[str, str]:
+    file, _, sheet = name.rpartition("#")
+    return (file, sheet) if file.lower().endswith(_WORKBOOKS) else (name, "")
 
 
 def _from_grid(name: str, grid: Iterator[tuple[int, list[Any]]], unit: str, absent: str | None) -> Table:

@@ -30,7 +30,7 @@ def read_workbook(path: Path, sheet_name: str, wanted: str | None) -> Iterator[t
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError(
-                    f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB; save it as CSV"
+                    f"{path} unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6} MB; save it as CSV"
                 )
         with closing(_open(path, results=False)) as book:
             sheet, header = _choose_sheet(path, book, sheet_name, wanted)

@@ -1,0 +1,108 @@
+"""`canmt evaluate`."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from canmt.cli import options
+from canmt.cli.output import print_rows
+from canmt.errors import InputError
+from canmt.progress import notice
+from canmt.scoring.processes import is_main_process
+
+_SCALE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:[-,:]|\.\.) *(-?\d+(?:\.\d+)?)")
+
+
+def evaluate(
+    table: Annotated[
+        str,
+        typer.Argument(
+            metavar="TABLE",
+            help="A TSV, CSV, JSONL or XLSX file, a folder in the mt-metrics-eval layout, or -.",
+        ),
+    ],
+    human: Annotated[str, typer.Option(metavar="COLUMN", help="The column of human scores.")],
+    scorer: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Scorers to run on the table's text.")
+    ] = None,
+    lang: options.Lang = None,
+    model: options.Model = None,
+    backward_model: options.BackwardModel = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the whole report here.")] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=COLUMN", help="A column with an unusual name, like system=Vendor."),
+    ] = None,
+    lower_is_better: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Columns that count errors, the human one too.")
+    ] = None,
+    higher_is_better: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Columns that only sound like error counts.")
+    ] = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Columns to leave out.")] = None,
+    scale: Annotated[str | None, typer.Option(metavar="LOW-HIGH", help="The rating scale, like 1-5.")] = None,
+    seed: Annotated[int, typer.Option(help="Seeds all resampling.")] = 1,
+    resamples: Annotated[int, typer.Option(help="Draws for intervals and tests.")] = 1000,
+    output_format: options.Format = options.OutputFormat.table,
+    encoding: options.Encoding = "utf-8",
+    fast: options.Fast = False,
+    device: options.Device = "auto",
+    cache: options.UseCache = True,
+) -> None:
+    """Find which scorer agrees best with the human ratings in your own table."""
+    from benchmarks import evaluation
+
+    results = evaluation.evaluate(
+        table,
+        human,
+        scorers=_split(scorer),
+        lang=lang,
+        out=out,
+        model=model,
+        backward_model=backward_model,
+        columns=dict(map(_role_and_column, column or ())),
+        lower_is_better=_split(lower_is_better),
+        higher_is_better=_split(higher_is_better),
+        ignore=_split(ignore),
+        scale=_scale(scale) if scale else None,
+        encoding=encoding,
+        fast=fast,
+        device=device,
+        cache=cache,
+        seed=seed,
+        resamples=resamples,
+        show_progress=True,
+        command=shlex.join(["canmt", *sys.argv[1:]]),
+    )
+    if not is_main_process():
+        return
+    if output_format == options.OutputFormat.table:
+        print(results.terminal_text())
+    else:
+        print_rows(results.correlations, output_format)
+        for name, reason in results.missing.items():
+            notice(f"Missing: {name}: {reason}")
+    notice(
+        f"The report is in {out / 'report.html'} and report.pdf." if out else "Add --out DIR for the report."
+    )
+
+
+def _split(lists: list[str] | None) -> list[str]:
+    return [name.strip() for names in lists or () for name in names.split(",") if name.strip()]
+
+
+def _role_and_column(text: str) -> tuple[str, str]:
+    role, _, name = text.partition("=")
+    if not name:
+        raise InputError(f"--column takes ROLE=COLUMN, like system=Vendor, not '{text}'")
+    return role.strip().lower(), name
+
+
+def _scale(text: str) -> tuple[float, float]:
+    if not (match := _SCALE.fullmatch(text.strip())):
+        raise InputError(f"--scale takes the lowest and highest rating, like 1-5, not '{text}'")
+    return float(match[1]), float(match[2])

@@ -1,0 +1,127 @@
+"""A user's table as score tables, one for each language pair."""
+
+import unicodedata
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from benchmarks.evaluation.request import Prepared, Request
+from benchmarks.evaluation.user_columns import UserColumns
+from benchmarks.score_table import Origin, ScoreTable
+from canmt.errors import InputError
+from canmt.languages import LanguagePair
+from canmt.scoring.scorer import Segment
+from canmt.text.columns import listed
+from canmt.text.tables import Table
+
+
+def prepare_table(table: Table, request: Request, name: str, hashes: dict[str, str]) -> list[Prepared]:
+    columns = UserColumns(table, request)
+    frame = _frame(columns, request.lang)
+    notes = [f"Rows with no '{columns.gold.name}', left out: {columns.unrated}."] if columns.unrated else []
+    if columns.texts("rater") and (averaged := _average_raters(frame)).height < frame.height:
+        notes.append(f"{frame.height} ratings were averaged into {averaged.height} rows, one a translation.")
+        frame = averaged
+    groups = frame.partition_by("language", as_dict=True)
+    if request.lang:
+        if (str(request.lang),) not in groups:
+            raise InputError(
+                f"{table.name} has no {request.lang} rows; it has {listed(key[0] for key in groups)}"
+            )
+        groups = {key: rows for key, rows in groups.items() if key == (str(request.lang),)}
+    prepared = []
+    for (language,), rows in groups.items():
+        scores = ScoreTable(
+            dataset=f"{name}/{language}" if len(groups) > 1 else name,
+            gold=columns.gold,
+            rows=rows,
+            lang=str(_pair(language) or ""),
+            note=" ".join(notes),
+            origin=Origin(hashes=hashes),
+        )
+        for index, (column, _) in enumerate(columns.scores):
+            scores.add(column, rows[f"score {index}"])
+        segments = partial(_segments, columns, rows["row"].to_list())
+        prepared.append(Prepared(scores, segments, columns.roles.post_edit_references))
+    return prepared
+
+
+def _segments(columns: UserColumns, indices: list[int]) -> list[Segment]:
+    return [columns.roles.segment(*columns.rows[index]) for index in indices]
+
+
+def _frame(columns: UserColumns, lang: LanguagePair | None) -> pl.DataFrame:
+    texts = {role: columns.texts(role) for role in ("source", "translation", "reference")}
+    frame = {
+        "row": np.arange(len(columns.rows)),
+        "gold": columns.human,
+        "language": _languages(columns, lang),
+        "segment": _segment_ids(columns),
+        "system": _labels(columns.texts("system")),
+        "domain": _labels(columns.texts("domain"), any_case=True, blank=""),
+        **texts,
+        **{f"score {index}": values for index, (_, values) in enumerate(columns.scores)},
+    }
+    return pl.DataFrame({name: cells for name, cells in frame.items() if cells is not None})
+
+
+def _labels(texts: list[str] | None, *, any_case: bool = False, blank: str = "(none)") -> list[str] | None:
+    """Typed labels, so that `news`, `news ` and perhaps `News` are one group."""
+    if texts is None:
+        return None
+    spellings: dict[str, str] = {}
+    labels = (" ".join(unicodedata.normalize("NFC", text).split()) or blank for text in texts)
+    return [spellings.setdefault(label.casefold() if any_case else label, label) for label in labels]
+
+
+def _languages(columns: UserColumns, lang: LanguagePair | None) -> list[str]:
+    sources, targets = columns.texts("source_language"), columns.texts("target_language")
+    pairs = (
+        sources and targets and [f"{s.strip()}-{t.strip()}" for s, t in zip(sources, targets, strict=True)]
+    )
+    labels = _labels(pairs or columns.texts("language") or targets or sources, any_case=True)
+    if labels is None:
+        return [str(lang or "")] * len(columns.rows)
+    names = {label: str(_pair(label) or label) for label in set(labels)}
+    for label in names:
+        # A label such as `de` or `German` is no pair, so --lang says what it stands for.
+        if lang and not _pair(label) and (len(names) == 1 or label.lower() in lang):
+            names[label] = str(lang)
+    return [names[label] for label in labels]
+
+
+def _pair(label: str) -> LanguagePair | None:
+    with suppress(InputError):
+        return LanguagePair.parse(label)
+    return None
+
+
+def _segment_ids(columns: UserColumns) -> list[str] | None:
+    """Ids often restart in each document, so a segment is known by all that the table says of it."""
+    ids, sources = columns.texts("segment"), columns.texts("source")
+    if ids is None and sources is None:
+        return None
+    documents = columns.texts("document")
+    if ids and sources and len(set(ids)) == len(ids):
+        ids = None  # they number the rows
+    parts = zip(*(map(str.strip, part) for part in (documents, ids, sources) if part), strict=True)
+    return _numbered(key if any(key[bool(documents) :]) else row for row, key in enumerate(parts))
+
+
+def _numbered(keys: Iterable[Hashable]) -> list[str]:
+    numbers: dict[Hashable, int] = {}
+    return [str(numbers.setdefault(key, len(numbers) + 1)) for key in keys]
+
+
+def _average_raters(frame: pl.DataFrame) -> pl.DataFrame:
+    """One row for each translation, where the table has one for each rating."""
+    keys = [name for name in ("language", "segment", "system", "translation") if name in frame.columns]
+    if "segment" not in keys and "translation" not in keys:
+        return frame
+    numbers = pl.col(pl.Float64)
+    return frame.group_by(keys, maintain_order=True).agg(
+        numbers.fill_nan(None).mean(), pl.exclude(pl.Float64).first()
+    )
