@@ -103,7 +103,7 @@ class ScoreTable:
     def add_scored(self, name: str, scorer: Scorer, scored: Scored, **known: Any) -> None:
         """Adds a live scorer's result. `known` sets further fields of its ScorerColumn."""
         cost = scored.cost
-        declared = {
+        declared: dict[str, Any] = {
             "supervised": scorer.info.supervised,
             "needs_reference": "reference" in scorer.info.needs,
             "higher_is_better": scorer.info.higher_is_better,

@@ -48,7 +48,7 @@ class Pairs:
         """For each row, how many of its pairs are right."""
         lead = scores[self._better] - scores[self._worse]
         right = np.where(self._tied, np.abs(lead) <= threshold, lead > threshold) * 1.0
-        return sum(np.bincount(rows, right, len(scores)) for rows in (self._worse, self._better))
+        return np.bincount(self._worse, right, len(scores)) + np.bincount(self._better, right, len(scores))
 
     def accuracy(self, scores: np.ndarray, thresholds: np.ndarray, bootstrap: Bootstrap) -> Resampled:
         """For each scorer, at its threshold. The groups are the source segments, or there is only one."""

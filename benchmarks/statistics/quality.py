@@ -12,19 +12,23 @@ DRIFT_DRAWS = 100
 KEEP_CHANCE = 1 / (np.abs(np.subtract.outer(np.arange(LEVELS), np.arange(LEVELS))) + 1)
 
 
-def even_cuts(gold: np.ndarray, levels: int) -> np.ndarray:
-    """The highest value of each level but the last, for levels as near in size as ties allow.
+def quarter_cuts(gold: np.ndarray) -> np.ndarray:
+    """The highest value of the first three of four levels, as near in size as ties allow (least squares).
 
-    The gold needs at least `levels` distinct values; then no level is empty.
+    The gold needs four distinct values; then no level is empty.
     """
     values, counts = np.unique(gold, return_counts=True)
-    up_to, cuts, start = np.cumsum(counts), [], 0
-    for left in range(levels, 1, -1):
-        taken = up_to[start - 1] if start else 0
-        ends = up_to[start : len(values) - left + 1]
-        start += int(np.argmin(np.abs(ends - taken - (len(gold) - taken) / left))) + 1
-        cuts.append(values[start - 1])
-    return np.array(cuts)
+    up_to, last = np.cumsum(counts), len(values) - 1
+
+    def nearest(rows: np.ndarray) -> np.ndarray:
+        return np.searchsorted((up_to[:-1] + up_to[1:]) / 2, rows)
+
+    middle = np.arange(1, last - 1)  # Given the middle cut, each other one best halves its side.
+    low = np.minimum(nearest(up_to[middle] / 2), middle - 1)
+    high = nearest((up_to[middle] + len(gold)) / 2).clip(middle + 1, last - 1)
+    cuts = np.array([low, middle, high])
+    sizes = np.diff(up_to[cuts], axis=0, prepend=0, append=len(gold))
+    return values[cuts[:, np.argmin((sizes**2).sum(axis=0))]]
 
 
 def worst_quarter(gold: np.ndarray) -> np.ndarray:

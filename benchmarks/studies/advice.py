@@ -1,6 +1,6 @@
 """The first page: which scorer to use on this data, and how sure that is."""
 
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.statistics.bootstrap import FEWEST_SEGMENTS, Resampled
 from benchmarks.statistics.significance import ALPHA
 from benchmarks.studies.cells import estimate, estimate_of, in_words, listed
-from benchmarks.studies.lineup import Lineup
+from benchmarks.studies.lineup import Lineup, families, self_estimates
 from benchmarks.studies.sample import Sample, UnsupportedError
 from benchmarks.studies.significance import tests_of
 from reports.model import Block, Column, Group, Paragraph, Row, Table
@@ -66,27 +66,43 @@ def advice(lineup: Lineup) -> list[Block]:
         "length, negated.",
         [f"{one.name}: the gold is {one.gold_label}." for one in verdicts if one.table.gold.kind != "human"],
     )
-    return [_overall(lineup, verdicts), table]
+    return [*_overall(lineup, verdicts), table]
 
 
-def _overall(lineup: Lineup, verdicts: dict[Sample, Verdict]) -> Paragraph:
-    contested = {
-        one: found for one, found in verdicts.items() if found.best is not None and len(one.ranked) > 1
-    }
-    wins = Counter(_name(one, one.ranked[0]) for one in contested)
-    entered = Counter(_name(one, i) for one in contested for i in one.ranked)
-    sentences = ["Choose by data set, from the table below."]
-    if leaders := [
-        f"{name} on {count} of its {entered[name]}" for name, count in wins.most_common(_MOST_NAMED)
-    ]:
-        clear = sum(not found.level_with and found.beats_control for found in contested.values())
-        sentences += [
-            f"Counting the data sets on which each has rivals, the best is {listed(leaders)}.",
-            f"The lead is clear on {clear} of these {len(contested)} data sets.",
-        ]
-    if weak := [one.name for one, found in verdicts.items() if not found.beats_control]:
+def _overall(lineup: Lineup, verdicts: dict[Sample, Verdict]) -> list[Paragraph]:
+    advised = [sample for sample, found in verdicts.items() if found.best is not None]
+    chosen = defaultdict(list)
+    for name, members in families(lineup.samples):
+        if any(sample in advised for sample in members) and (best := _best_on_average(members)):
+            chosen[best].append(name)
+    choices = [f"{scorer} on {listed(names)}" for scorer, names in chosen.items()]
+    sentences = [f"Use {'; '.join(choices)}."] if choices else []
+    sentences.append("The table gives the best for each data set on its own.")
+    if contested := [verdicts[sample] for sample in advised if len(sample.ranked) > 1]:
+        clear = sum(not found.level_with and found.beats_control for found in contested)
+        sentences.append(f"Its lead is clear on {clear} of the {len(contested)} where it has rivals.")
+    if weak := [sample.name for sample, found in verdicts.items() if not found.beats_control]:
         sentences.append(f"On {listed(weak)}, no scorer is shown to beat the length of the source alone.")
-    return Paragraph(" ".join(sentences), lineup.titled("", "Which scorer to use")[1] + ".")
+    paragraphs = [Paragraph(" ".join(sentences), lineup.titled("", "Which scorer to use")[1] + ".")]
+    places = [
+        f"on {sample.name}, {_name(sample, i)} takes place {sample.ranked.index(i) + 1} of "
+        f"{len(sample.ranked)}, with {sample.pearson.resampled.value[i]:.2f}"
+        for sample in lineup.featured
+        for i in self_estimates(sample)[:1]
+    ]
+    if places:
+        paragraphs.append(Paragraph(f"By Pearson correlation, {'; '.join(places)}.", "Where CANMT stands."))
+    return paragraphs
+
+
+def _best_on_average(samples: list[Sample]) -> str | None:
+    """Among the scorers that every sample ranks."""
+    values = defaultdict(list)
+    for sample in samples:
+        for scorer in sample.ranked:
+            values[_name(sample, scorer)].append(sample.pearson.resampled.value[scorer])
+    totals = {name: sum(found) for name, found in values.items() if len(found) == len(samples)}
+    return max(totals, key=totals.__getitem__, default=None)
 
 
 def _row(sample: Sample, found: Verdict) -> Row:

@@ -29,7 +29,7 @@ _SYSTEMS = {
     "system_soft_accuracy": "Soft pairwise accuracy",
 }
 _TIES = "The threshold of the tie-calibrated accuracy is fitted in place."
-_MOST_MEANS = 4
+_MOST_MEANS = 3
 
 
 def other_statistics(lineup: Lineup) -> list[Block]:
@@ -58,7 +58,11 @@ def system_level(lineup: Lineup) -> list[Block]:
         "only."
     )
     blocks = _table(lineup, "system-level", "Agreement in ranking systems", _SYSTEMS, caption)
-    return [*blocks, *(_means(sample) for sample in lineup.featured if sample in found), *left_out]
+    alone = len(lineup.samples) == 1
+    for sample in lineup.featured:
+        if sample in found or (alone and len(sample.system_names) == 1):
+            blocks.append(_means(sample, None if alone else _MOST_MEANS))
+    return [*blocks, *left_out]
 
 
 def _table(lineup: Lineup, name: str, title: str, headings: dict[str, str], caption: str) -> list[Block]:
@@ -82,14 +86,15 @@ def _cells(sample: Sample, keys: tuple[str, ...], scorer: int) -> list[Cell]:
     return [*(estimate_of(sample.statistics[key], scorer) for key in keys), size]
 
 
-def _means(sample: Sample) -> Table:
-    means, shown = sample.systems.means, sample.ranked[:_MOST_MEANS]
+def _means(sample: Sample, most: int | None) -> Table:
+    means, shown = sample.systems.means, [i for i in sample.in_order if not sample.columns[i].control][:most]
 
     def as_given(side: int, system: int, higher_is_better: bool) -> Estimate:
         mean = estimate(means, (side, system))
         if higher_is_better:
             return mean
-        return Estimate(*(None if end is None else -end for end in (mean.value, mean.high, mean.low)))
+        value, low, high = (None if end is None else -end for end in (mean.value, mean.high, mean.low))
+        return Estimate(value, low, high)
 
     rows = [
         Row(

@@ -35,7 +35,7 @@ def scorer_groups(samples: Sequence[Sample], last_cells: Callable[[Places], list
     groups = [Group(kind, kinds[kind]) for kind in _KINDS if kind in kinds]
     if not kinds.keys() & {"Supervised", "Unsupervised"}:
         groups = [replace(one, title="Scorers") if one.title == "Other scorers" else one for one in groups]
-    reasons = defaultdict(list)
+    reasons: dict[str, list[str]] = defaultdict(list)
     for sample in samples:
         for name, reason in sample.missing.items():
             if name not in places and reason not in reasons[name]:

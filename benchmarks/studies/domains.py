@@ -12,26 +12,30 @@ _MOST_PLOTTED_DOMAINS = 10
 
 
 def out_of_domain(lineup: Lineup) -> list[Block]:
-    """One table for each language pair and gold, with the domains of all its data sets across."""
-    together = grouped(lineup.samples, _table_key)
+    """A table across the data sets of each language pair and gold, and one for each with several domains."""
+    together = grouped((sample for sample in lineup.samples if sample.domains), _table_key)
 
-    def slices(sample: Sample) -> list[Sample]:
+    def check(sample: Sample) -> None:
         if not sample.domains:
             raise UnsupportedError("the rows name no domains")
-        found = [part for member in together[_table_key(sample)] for part in member.domains.values()]
-        if len({part.domain for part in found}) < 2:
+        if len({name for member in together[_table_key(sample)] for name in member.domains}) < 2:
             raise UnsupportedError("there is only one domain for the language pair")
-        return found
 
-    found, left_out = lineup.each("Correlation by domain", slices)
-    tables = {_table_key(sample): parts for sample, parts in found.items()}
+    found, left_out = lineup.each("Correlation by domain", check)
+    tables = []
+    for members in grouped(found, _table_key).values():
+        names = [{column.name for column in member.columns} for member in members]
+        shared = set.intersection(*names)
+        if shared:
+            tables.append(_table(lineup, members, shared))
+        tables += [
+            _table(lineup, [member], own)
+            for member, own in zip(members, names, strict=True)
+            if own != shared and len(member.domains) > 1
+        ]
     panels = [_panel(lineup, one) for one in lineup.featured if len(one.domains) > 1 and one.ranked]
     caption = "Each domain is correlated on its own. Bars: 95% intervals."
-    return [
-        *(_table(lineup, parts) for parts in tables.values()),
-        *lineup.figure("domains", "Pearson correlation by domain", panels, caption),
-        *left_out,
-    ]
+    return [*tables, *lineup.figure("domains", "Pearson correlation by domain", panels, caption), *left_out]
 
 
 def is_training_domain(sample: Sample) -> bool:
@@ -42,8 +46,9 @@ def _table_key(sample: Sample) -> tuple[str, str, str]:
     return sample.table.lang or sample.table.dataset, sample.table.part, sample.gold_label
 
 
-def _table(lineup: Lineup, parts: list[Sample]) -> Table:
-    first, several = parts[0], len({part.table.name for part in parts}) > 1
+def _table(lineup: Lineup, members: list[Sample], scorers: set[str]) -> Table:
+    parts = [part.only(scorers) for member in members for part in member.domains.values()]
+    first, several = members[0], len(members) > 1
     name = " ".join(_table_key(first)[:2]).strip() if several else first.table.name
     headings = [
         part.domain
@@ -53,11 +58,11 @@ def _table(lineup: Lineup, parts: list[Sample]) -> Table:
     ]
     caption = f"{KEY} Spread: the standard deviation of the row's correlations."
     if several:
-        caption += " Each column is correlated on its own. A blank: that data set has no such scores."
+        caption += " Shown: the scorers that all these data sets have. Nothing is pooled across them."
     remarks = notes(parts)
     if not any(column.training_domain for part in parts for column in part.columns):
         remarks.append("No scorer here states a training domain.")
-    if len(first.domains) == MOST_DOMAINS:
+    if any(len(member.domains) == MOST_DOMAINS for member in members):
         remarks.append(f"At most the {MOST_DOMAINS} largest domains are shown.")
     return Table(
         *lineup.titled(f"domains-{name}", f"{name}: Pearson correlation with {first.gold_label} by domain"),

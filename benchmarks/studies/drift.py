@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.statistics.bootstrap import Resampled
-from benchmarks.statistics.quality import DRIFT_DRAWS, KEEP_CHANCE, LEVELS, biased_pearson, even_cuts
+from benchmarks.statistics.quality import DRIFT_DRAWS, KEEP_CHANCE, LEVELS, biased_pearson, quarter_cuts
 from benchmarks.studies.cells import estimate
 from benchmarks.studies.domains import is_training_domain
 from benchmarks.studies.lineup import Lineup
@@ -52,7 +52,7 @@ def quality_drift(lineup: Lineup) -> list[Block]:
         "drift",
         "Pearson correlation on quality-biased test sets",
         [*(Column(f"Set {number}") for number in _SETS), Column("Range"), Column("n")],
-        {sample: _cells(drift) for sample, drift in sorted(shown.items(), key=lambda item: item[0].name)},
+        {sample: _cells(drift) for sample, drift in shown.items()},
         f"Set 1 leans to poor translations and set 4 to good ones; n counts the rows drawn from. {_RULE}",
     )
     return [*figures, *table, *left_out]
@@ -65,7 +65,7 @@ def level_cuts(sample: Sample) -> np.ndarray:
         return _PAPER_CUTS
     if len(np.unique(sample.gold)) < LEVELS:
         raise UnsupportedError(f"the gold has fewer than {LEVELS} distinct values")
-    return even_cuts(sample.gold, LEVELS)
+    return quarter_cuts(sample.gold)
 
 
 def _rated_one_to_five(sample: Sample) -> bool:

@@ -5,29 +5,23 @@ import json
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from benchmarks.score_table import ScoreTable
 from benchmarks.studies.results import CORRELATION_COLUMNS, Results
+from benchmarks.studies.significance import TEST_COLUMNS
 from canmt.cli.options import OutputFormat
 from canmt.cli.output import print_rows
 from canmt.errors import InputError
 from canmt.storage import write_text
 
 FORMAT, FORMAT_VERSION = "canmt-run", 1
-_PROVENANCE, _CORRELATIONS, _SCORES = "provenance.json", "correlations.tsv", "scores"
-_WRITTEN = (
-    _PROVENANCE,
-    _CORRELATIONS,
-    _SCORES,
-    "results.json",
-    "report.pdf",
-    "report.html",
-    "figures",
-    "tables",
-)
+_PROVENANCE, _SCORES = "provenance.json", "scores"
+_CORRELATIONS, _TESTS = "correlations.tsv", "significance.tsv"
+_REPORT = ("results.json", "report.pdf", "report.html", "figures", "tables")
 
 
 def check_run_folder(out: Path) -> None:
@@ -38,7 +32,7 @@ def check_run_folder(out: Path) -> None:
     if not os.access(existing, os.W_OK):
         raise InputError(f"cannot write the run to {out}: no permission to write in {existing}")
     if _earlier_score_tables(out) is None:
-        for path in (out / name for name in _WRITTEN):
+        for path in (out / name for name in (_PROVENANCE, _SCORES, _CORRELATIONS, _TESTS, *_REPORT)):
             if path.is_file() or (path.is_dir() and any(path.iterdir())):
                 raise InputError(f"{out} holds {path.name}, which no canmt run wrote; choose another folder")
 
@@ -61,7 +55,8 @@ def write_folder(tables: Sequence[ScoreTable], results: Results, out: Path) -> N
     write_text(out / _PROVENANCE, json.dumps(provenance, ensure_ascii=False, indent=1) + "\n")
     for table, name in zip(tables, names, strict=True):
         table.save(out / _SCORES / name)
-    write_text(out / _CORRELATIONS, _correlations_text(results))
+    _write_tsv(out / _CORRELATIONS, CORRELATION_COLUMNS, results.correlations)
+    _write_tsv(out / _TESTS, TEST_COLUMNS, results.significance)
     write_report(results.report, out)
 
 
@@ -89,9 +84,9 @@ def _file_names(tables: Sequence[ScoreTable]) -> list[str]:
     return names
 
 
-def _correlations_text(results: Results) -> str:
+def _write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     """An undefined value is an empty cell, which every reader of tables takes as no number."""
-    rows = (row | {"value": None} if math.isnan(row["value"]) else row for row in results.correlations)
+    cleared = ({**row, "value": None} if math.isnan(row.get("value", 0)) else row for row in rows)
     with redirect_stdout(io.StringIO()) as text:
-        print_rows(rows, OutputFormat.tsv)
-    return text.getvalue() or "\t".join(CORRELATION_COLUMNS) + "\n"
+        print_rows(cleared, OutputFormat.tsv)
+    write_text(path, text.getvalue() or "\t".join(columns) + "\n")

@@ -29,7 +29,7 @@ class Lineup:
     def featured(self) -> list[Sample]:
         """Those drawn in figures: any with CANMT, then those with most scorers, one of each family first."""
         wanted = sorted(self.samples, key=lambda one: (not self_estimates(one), -len(one.ranked)))
-        firsts = [members[0] for members in grouped(wanted, family).values()]
+        firsts = [members[0] for members in grouped(wanted, _family).values()]
         wanted.sort(key=lambda one: (not self_estimates(one), one not in firsts))
         return [sample for sample in self.samples if sample in wanted[:MOST_FEATURED]]
 
@@ -43,13 +43,22 @@ class Lineup:
                 found[sample] = study(sample)
             except UnsupportedError as reason:
                 refused[str(reason)].append(sample.name)
-        return found, [LeftOut(f"{what} on {', '.join(names)}", reason) for reason, names in refused.items()]
+        return found, [
+            LeftOut(
+                what
+                if len(names) == len(self.samples) and not self.labelled
+                else f"{what} on {', '.join(names)}",
+                reason,
+            )
+            for reason, names in refused.items()
+        ]
 
     def plotted(self, sample: Sample) -> list[int]:
-        """As many scorers as one panel can show: CANMT, its rivals in the paper, the best, the control."""
+        """As many scorers as one panel can show: CANMT, TP, the best of each kind, the control."""
         most = _MOST_LINES_ALONE if len(self.featured) == 1 else _MOST_LINES_TOGETHER
         kept = {*sample.ranked[:1], sample.control, *self_estimates(sample)}
         kept |= {i for i in sample.ranked if sample.columns[i].name in ("tp", "d-tp")}
+        kept.update([i for i in sample.ranked if sample.columns[i].supervised is False][:1])
         kept.update([i for i in sample.ranked if i not in kept][: max(0, most - len(kept))])
         return [i for i in sample.compared if i in kept]
 
@@ -78,10 +87,9 @@ class Lineup:
                     if i in kept
                 ]
             else:
-                rest = [i for i in range(len(sample.columns)) if i not in sample.compared]
                 rows = [
                     Row([_label(sample.columns[i]), *cells_of(i)], sample.columns[i].name)
-                    for i in sample.compared + rest
+                    for i in sample.in_order
                 ]
             groups.append(Group(f"{sample.name}, against {sample.gold_label}", rows))
         keys = [Column("Scorer")]
@@ -105,7 +113,13 @@ def grouped(samples: Iterable[Sample], key: Callable[[Sample], Key]) -> dict[Key
     return groups
 
 
-def family(sample: Sample) -> str:
+def families(samples: Iterable[Sample]) -> list[tuple[str, list[Sample]]]:
+    """The samples that stand side by side, of one family and gold, with a name for them."""
+    groups = grouped(samples, lambda sample: (_family(sample), sample.gold_label))
+    return [(name if len(members) > 1 else members[0].name, members) for (name, _), members in groups.items()]
+
+
+def _family(sample: Sample) -> str:
     """'mlqe-pe' for mlqe-pe/ro-en, and 'wmt22:sample' for wmt22/zh-en:sample."""
     table = sample.table
     return table.dataset.partition("/")[0] + (f":{table.part}" if table.part else "")

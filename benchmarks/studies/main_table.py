@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.statistics.bootstrap import Resampled
 from benchmarks.studies.cells import estimate
 from benchmarks.studies.comparison import KEY, KEY_COLUMNS, Places, notes, scorer_groups, size_group
-from benchmarks.studies.lineup import PROTOCOLS, Lineup, family, grouped
+from benchmarks.studies.lineup import PROTOCOLS, Lineup, families
 from benchmarks.studies.sample import Sample
 from reports.model import Cell, Column, Estimate, Group, Row, Table
 
@@ -24,8 +24,7 @@ class BleuRow:
 
 def main_tables(lineup: Lineup) -> list[Table]:
     """One table for each family of data sets with one gold."""
-    families = grouped(lineup.samples, lambda sample: (family(sample), sample.gold_label))
-    return [_table(samples) for samples in families.values()]
+    return [_table(name, samples) for name, samples in families(lineup.samples)]
 
 
 def bleu_table(rows: Sequence[BleuRow]) -> Table:
@@ -57,13 +56,12 @@ def missing_table(missing: Mapping[str, str]) -> Table:
     return Table("missing-data-sets", "Data sets that are missing from this run", columns, [Group("", rows)])
 
 
-def _table(samples: list[Sample]) -> Table:
+def _table(name: str, samples: list[Sample]) -> Table:
     first, averaged = samples[0], len(samples) > 1
     groups = scorer_groups(samples, lambda places: [_average(places, len(samples))] * averaged)
     if averaged:
         groups = _with_best_average(groups)
     headings = [one.table.dataset.partition("/")[2] or one.table.lang or "Pearson" for one in samples]
-    name = family(first) if averaged else first.name
     return Table(
         f"pearson-{name}",
         f"{name}: Pearson correlation with {first.gold_label}, on {PROTOCOLS[first.table.protocol]}",

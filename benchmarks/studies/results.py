@@ -24,7 +24,7 @@ from benchmarks.studies.provenance import provenance_blocks, provenance_of
 from benchmarks.studies.published import published_table
 from benchmarks.studies.review import review
 from benchmarks.studies.sample import Sample, UnsupportedError
-from benchmarks.studies.significance import significance
+from benchmarks.studies.significance import pair_rows, significance
 from canmt.errors import InputError
 from reports.model import Block, Paragraph, Report, Section, Table
 from reports.terminal import table_text
@@ -73,6 +73,7 @@ class Run:
 class Results:
     report: Report
     correlations: list[dict[str, Any]]  # CORRELATION_COLUMNS; undefined is NaN, and no interval is None
+    significance: list[dict[str, Any]]
     missing: dict[str, str]  # a data set, or "SCORER on DATA SET" -> the reason
     provenance: dict[str, Any]
 
@@ -121,7 +122,8 @@ def compute(run: Run) -> Results:
         scorers=_in_colour_order(lineups),
     )
     rows = [row for sample in samples for row in _correlation_rows(sample)]
-    return Results(report, rows, missing | lacking, provenance)
+    pairs = [row for sample in samples for row in pair_rows(sample)]
+    return Results(report, rows, pairs, missing | lacking, provenance)
 
 
 def _main_blocks(run: Run, lineups: list[Lineup], missing: dict[str, str]) -> list[Block]:

@@ -72,6 +72,11 @@ class Sample:
             missing,
         )
 
+    def only(self, scorers: set[str]) -> Self:
+        """The same rows with fewer scorers."""
+        kept = [index for index, column in enumerate(self.columns) if column.name in scorers]
+        return replace(self, columns=[self.columns[index] for index in kept], scores=self.scores[kept])
+
     def __len__(self) -> int:
         return len(self.gold)
 
@@ -138,6 +143,11 @@ class Sample:
     def ranked(self) -> list[int]:
         """The scorers that can be advised, best first."""
         return [i for i in self.compared if not self.columns[i].control]
+
+    @property
+    def in_order(self) -> list[int]:
+        """Every scorer: the compared ones, best first, and then the rest."""
+        return list(dict.fromkeys([*self.compared, *range(len(self.columns))]))
 
     @property
     def control(self) -> int | None:

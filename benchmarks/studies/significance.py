@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from benchmarks.statistics.bootstrap import FEWEST_SEGMENTS
 from benchmarks.statistics.multiple import rank_clusters
-from benchmarks.statistics.significance import ALPHA, PValues, perm_both, perm_segments, williams
+from benchmarks.statistics.significance import ALPHA, FEWEST_ROWS, PValues, perm_both, perm_segments, williams
 from benchmarks.studies.cells import estimate_of
 from benchmarks.studies.lineup import Lineup
 from benchmarks.studies.sample import Sample, UnsupportedError
 from reports.model import Block, Cell, Column, Entry, Estimate, Intervals, Matrix
 
+TEST_COLUMNS = ("dataset", "higher", "lower", "test", "p_one_sided", "p_adjusted")
 _RULE = (
     "One scorer beats another if both permutation tests say so at 5%: PERM-BOTH, which swaps single rows, "
     "and the same test swapping whole source segments. A new rank starts with the first scorer that one of "
@@ -42,9 +44,7 @@ _tested: WeakKeyDictionary[Sample, Tests] = WeakKeyDictionary()
 
 
 def tests_of(sample: Sample) -> Tests:
-    sample.require()
-    if sample.bootstrap.units < FEWEST_SEGMENTS:
-        raise UnsupportedError(f"it needs at least {FEWEST_SEGMENTS} source segments")
+    sample.require(rows=FEWEST_ROWS)
     if len(sample.compared) < 2:
         raise UnsupportedError("there is only one scorer to compare")
     if sample not in _tested:
@@ -54,6 +54,22 @@ def tests_of(sample: Sample) -> Tests:
             segments = perm_segments(gold, scores, sample.resamples, sample.bootstrap)
         _tested[sample] = Tests(williams(gold, scores), rows, segments)
     return _tested[sample]
+
+
+def pair_rows(sample: Sample) -> list[dict[str, Any]]:
+    """Every test of every pair, as TEST_COLUMNS; none if the data supports no test."""
+    try:
+        tests = tests_of(sample)
+    except UnsupportedError:
+        return []
+    named = {"williams": tests.williams, "perm_both": tests.rows, "perm_segments": tests.segments}
+    names = [sample.columns[i].name for i in sample.compared]
+    rows = [
+        (sample.name, names[i], names[j], test, float(p.one_sided[i, j]), float(p.adjusted[i, j]))
+        for i, j in combinations(range(len(names)), 2)
+        for test, p in named.items()
+    ]
+    return [dict(zip(TEST_COLUMNS, row, strict=True)) for row in rows]
 
 
 def significance(lineup: Lineup) -> list[Block]:
