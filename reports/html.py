@@ -10,7 +10,7 @@ from reports.palette import Palette
 from reports.tables.fitting import Page, fit
 from reports.typesetter import PIXELS_PER_INCH, TEMPLATES
 
-_PAGE = Page(width=128, interval_scale=0.68)
+_PAGE = Page(width=122, interval_scale=0.68)
 _SCREEN_PIXELS_PER_INCH = 136
 
 

@@ -9,7 +9,7 @@ from reports.palette import Palette
 from reports.tables.fitting import Page, fit
 from reports.typesetter import typeset
 
-_PAGE = Page(width=116, interval_scale=0.68)
+_PAGE = Page(width=132, interval_scale=0.66)
 
 
 def pdf_of(document: Document, palette: Palette, pictures: dict[str, list[Picture]]) -> bytes:

@@ -28,6 +28,8 @@ def save_results(report: Report, folder: Path) -> Path:
 
 def load_results(folder: Path) -> Report:
     path = folder / FILE_NAME
+    if folder.is_file():
+        raise ResultsError(f"{folder} is not a run folder: it is a file")
     if not path.is_file():
         cause = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
         raise ResultsError(f"{folder} is not a run folder: {cause}")

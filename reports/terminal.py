@@ -48,39 +48,22 @@ def _part_lines(part: Part, page_width: int) -> list[str]:
     ]
     depth = max(map(len, headings))
     lines = [*_side_by_side([[""] * (depth - len(heading)) + heading for heading in headings], part), rule]
-    interval_widths = [
-        max(
-            (
-                len(line.cells[i].interval)
-                for band in part.bands
-                for line in band.lines
-                if i < len(line.cells)
-            ),
-            default=0,
-        )
-        for i in range(len(widths))
-    ]
     for index, band in enumerate(part.bands):
         lines += [""] * bool(index) + (_wrap(f"{band.title}:", page_width) if band.title else [])
         for line in band.lines:
-            stacks = [
-                _cell_lines(cell, column, 0 if part.stacked else interval_width)
-                for cell, column, interval_width in zip(
-                    line.cells, part.columns, interval_widths, strict=False
-                )
-            ]
+            pairs = zip(line.cells, part.columns, strict=False)
+            stacks = [_cell_lines(cell, column, part.stacked) for cell, column in pairs]
             lines += _with_reason(_side_by_side(stacks, part), line, part, page_width)
     return [*lines, rule]
 
 
-def _cell_lines(cell: Shown, column: Fitted, interval_width: int) -> list[str]:
-    """With an `interval_width` the interval stands beside its value; without, below it."""
+def _cell_lines(cell: Shown, column: Fitted, stacked: bool) -> list[str]:
     if not column.numeric:
         return _wrap(cell.text, column.width)
     marks = "*" * cell.bold + "+" * cell.underline + (cell.note and f"({cell.note})")
     value = cell.text + marks.ljust(2)
-    if interval_width:
-        return [f"{value} {cell.interval:<{interval_width}}"]
+    if column.interval_length and not stacked:
+        return [f"{value} {cell.interval:<{column.interval_length}}"]
     return _wrap(value, column.width) + [cell.interval] * bool(cell.interval)
 
 

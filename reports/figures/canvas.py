@@ -100,6 +100,7 @@ def _draw_page(rows: list[GridRow]) -> Picture:
     legend = {
         name: look for row in rows for placed in row.plots for name, look in placed.plot.legend().items()
     }
+    legend = dict(sorted(legend.items(), key=lambda entry: "marker" not in entry[1]))  # Guides go last.
     width = max(row.width for row in rows)
     places = list(_legend_places([label(name) for name in legend], width))
     legend_height = max((y + LINE for _, y in places), default=0)

@@ -30,7 +30,7 @@ class _SeriesPlot(Plot):
         if series.guide:
             place = [other.name for other in self.panel.series if other.guide].index(series.name)
             return {"color": GREY, "linewidth": 0.8, "linestyle": _GUIDE_DASHES[place % len(_GUIDE_DASHES)]}
-        return {**marker(self.palette[series.name], 4.4), "linewidth": 0.9 if self.panel.ordered else 0}
+        return {**marker(self.palette[series.name]), "linewidth": 0.9 if self.panel.ordered else 0}
 
     def _first_on_top(self) -> list[tuple[int, Series]]:
         return list(enumerate(self.panel.series))[::-1]
@@ -82,7 +82,7 @@ class CategoriesPlot(_SeriesPlot):
                 if point.interval
             ]
             if bars:
-                axes.vlines(*zip(*bars, strict=True), color=look["color"], linewidth=0.6)  # type: ignore[arg-type]
+                axes.vlines(*zip(*bars, strict=True), color=look["color"], linewidth=0.6)
             axes.plot(x, _values(series), **look)
 
 

@@ -28,7 +28,7 @@ class MatrixPlot(Plot):
             for column, cell in enumerate(cells)
             if cell is not None
         ]
-        values = [cell.value for _, _, cell in self.cells if cell.value is not None]
+        values = [round(cell.value, panel.digits) for _, _, cell in self.cells if cell.value is not None]
         self.low, self.high = min(values, default=0), max(values, default=0)
         self.text_width = max(widest([self._text(cell) for _, _, cell in self.cells]), 8)
         count = max(len(panel.columns), 1)
@@ -101,7 +101,9 @@ class MatrixPlot(Plot):
             (self.low, self.high) if self.panel.scale == "higher-is-better" else (self.high, self.low)
         )
         light, dark = (number_text(value, self.panel.digits) for value in (worst, best))
-        return f"Cells: {name or 'value'}, from {light} (light) to {dark} (dark)"
+        return f"Cells: {name or 'value'}" + (
+            f", from {light} (light) to {dark} (dark)" if light != dark else ""
+        )
 
     def _text(self, cell: Estimate) -> str:
         if cell.value is None:
@@ -114,7 +116,11 @@ class MatrixPlot(Plot):
     def _darkness(self, value: float) -> float:
         if self.panel.scale == "p-value":
             return _SIGNIFICANT if value < self.panel.alpha else _NOT_SIGNIFICANT
-        share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
+        share = (
+            (round(value, self.panel.digits) - self.low) / (self.high - self.low)
+            if self.high > self.low
+            else 0.5
+        )
         return 0.05 + 0.85 * (share if self.panel.scale == "higher-is-better" else 1 - share)
 
     def _fill(self, cell: Estimate) -> str:

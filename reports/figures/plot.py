@@ -36,7 +36,7 @@ class Plot(ABC):
     def draw(self, axes: Axes, width: float, height: float) -> None: ...
 
     def height(self, width: float) -> float:
-        return min(max(0.72 * width, 105), 165)
+        return min(max(0.62 * width, 100), 160)
 
     def bottom(self, width: float) -> float:
         return 14
@@ -64,7 +64,7 @@ class Scale:
         padding = margin * (high - low) if high - low > 1e-9 * abs(high) else 0.1 * abs(high) or 0.1
         return cls(low - padding, high + padding)
 
-    def ticks(self, most: int = 5) -> tuple[list[float], list[str]]:
+    def ticks(self, most: int = 6) -> tuple[list[float], list[str]]:
         values = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
         step = values[1] - values[0]
         digits = next((digits for digits in range(15) if step * 10**digits > 0.99), 15)

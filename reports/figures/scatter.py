@@ -66,7 +66,7 @@ class ScatterPlot(Plot):
         for x, (point, y) in zip(positions, self.points, strict=True):
             name = self._name(point)
             candidates = _places(on_page(x, y), width_of(name, _NAME_SIZE))
-            distance, box = min(candidates, key=lambda place: _cost(*place, taken, frame))
+            distance, box = min(candidates, key=lambda place: _cost(place, taken, frame))
             taken.append(box.padded(1))
             axes.text(
                 box.x0 / width, (box.y0 + 1.5) / height, name, transform=axes.transAxes, size=_NAME_SIZE
@@ -106,6 +106,7 @@ def _places(point: tuple[float, float], width: float) -> Iterator[tuple[float, B
             yield distance, Bbox.from_bounds(x, y, width, _NAME_SIZE)
 
 
-def _cost(distance: float, box: Bbox, taken: list[Bbox], frame: Bbox) -> tuple[bool, int, float]:
+def _cost(place: tuple[float, Bbox], taken: list[Bbox], frame: Bbox) -> tuple[bool, int, float]:
+    distance, box = place
     outside = not (frame.contains(box.x0, box.y0) and frame.contains(box.x1, box.y1))
     return outside, box.count_overlaps(taken), distance

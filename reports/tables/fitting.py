@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from rich.cells import cell_len, chop_cells
 
-from reports.tables.sheet import Band, Heading, Sheet, Shown
+from reports.tables.sheet import Band, Heading, Line, Sheet, Shown
 
 GUTTER = 2
 _LONGEST_UNWRAPPED = 40
@@ -28,7 +28,7 @@ class Fitted:
     numeric: bool
     wraps: bool
     width: int
-    intervals: bool
+    interval_length: int  # Of the longest; 0 if the column has none.
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,12 @@ def fit(sheet: Sheet, page: Page) -> list[Part]:
 def _measure(heading: Heading, cells: list[Shown], page: Page, stacked: bool) -> Fitted:
     marks = page.value_margin if heading.numeric else 0
     value = max((cell_len(cell.text) + len(cell.note) + marks for cell in cells), default=1)
-    interval = math.ceil(max((len(cell.interval) for cell in cells), default=0) * page.interval_scale)
+    interval_length = max((len(cell.interval) for cell in cells), default=0)
+    interval = math.ceil(interval_length * page.interval_scale)
     width = max(value, interval) if stacked else value + interval + bool(interval)
     wraps = heading.prose or width > _LONGEST_UNWRAPPED
     lines = _heading_lines(heading.title, max(width, math.ceil(cell_len(heading.title) / 3), 8))
-    return Fitted(lines, heading.numeric, wraps, max(width, *map(cell_len, lines)), bool(interval))
+    return Fitted(lines, heading.numeric, wraps, max(width, *map(cell_len, lines)), interval_length)
 
 
 def _heading_lines(title: str, width: int) -> list[str]:
@@ -91,14 +92,16 @@ def _part(sheet: Sheet, measured: list[Fitted], kept: list[int], page: Page, sta
         width = min(columns[i].width, max(room // (len(wrapping) - done), _NARROWEST_PROSE))
         columns[i] = replace(columns[i], width=width)
         room -= width
-    bands = [
-        Band(
-            band.title,
-            [
-                replace(line, cells=[line.cells[i] for i in kept if i < len(line.cells)])
-                for line in band.lines
-            ],
-        )
-        for band in sheet.bands
-    ]
-    return Part(columns, bands, stacked and any(column.intervals for column in columns))
+    bands = [Band(band.title, _lines(band, kept, sheet.key_columns)) for band in sheet.bands]
+    stacked = stacked and any(column.interval_length for column in columns)
+    return Part(columns, [band for band in bands if band.lines], stacked)
+
+
+def _lines(band: Band, kept: list[int], key_columns: int) -> list[Line]:
+    """Without the rows whose values all lie in other parts."""
+    lines = []
+    for line in band.lines:
+        filled = {i for i, cell in enumerate(line.cells) if cell.text and i >= key_columns}
+        if line.missing or not filled or filled.intersection(kept):
+            lines.append(replace(line, cells=[line.cells[i] for i in kept if i < len(line.cells)]))
+    return lines

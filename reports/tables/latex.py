@@ -166,9 +166,11 @@ def _cell(cell: Shown, column: Fitted, stacked: bool) -> str:
         if used:
             text = rf"\{command}{{{text}}}"
     text += _note_mark(cell.note)
-    if cell.interval:
-        interval = rf"{{\scriptsize {_escape(cell.interval)}}}"
-        text = _stack([text, interval], "r", "t") if stacked else f"{text} {interval}"
+    interval = rf"{{\scriptsize {_escape(cell.interval)}}}"
+    if stacked and cell.interval:
+        text = _stack([text, interval], "r", "t")
+    elif column.interval_length and not stacked:
+        text += rf" \makebox[{0.37 * column.interval_length:.1f}em][l]{interval}"
     return rf"\raggedright {text}" if column.wraps else text
 
 

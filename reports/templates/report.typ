@@ -24,39 +24,41 @@
 #let cell(shown, column, stacked, interval-width) = {
   if not column.numeric { return said(shown.text) }
   let value = shown.text
-  if shown.underline { value = underline(offset: 1.5pt, value) }
+  if shown.underline { value = underline(offset: 1.2pt, value) }
   if shown.bold { value = strong(value) }
   if shown.absent { value = text(grey, emph(value)) }
   value + if shown.note != "" { box(width: 0pt, align(left, super(shown.note))) }
   let interval = text(0.8em, grey, shown.interval)
   if stacked and shown.interval != "" {
     linebreak() + box(interval)
-  } else if not stacked and column.intervals {
-    box(width: interval-width, h(1fr) + interval)
+  } else if not stacked and column.interval_length > 0 {
+    box(width: interval-width, align(left, h(4.5pt) + interval))
   }
 }
 
 #let text-width = 17cm
-#let gap = 8pt
+#let gap = 0.9em
+#let table-size = 8.5pt
 
 // Widths are measured, and not left to the table, where a cell that spans columns would widen them.
 #let widths-of(part, cells, spanned) = {
   let natural = part.columns.enumerate().map(((index, column)) => {
     if column.wraps { return 0pt }
-    measure(stack(..cells.filter(row => index < row.len()).map(row => row.at(index)))).width + gap + 0.1pt
+    measure(stack(..cells.filter(row => index < row.len()).map(row => row.at(index)))).width + gap.to-absolute() + 0.1pt
   })
   let used = natural.sum()
   let shares = part.columns.map(column => if column.wraps { column.width } else { 0 })
   if shares.sum() > 0 {
     let room = calc.max(text-width - used, 60pt * shares.filter(share => share > 0).len())
-    return natural.zip(shares).map(((width, share)) => width + room * share / shares.sum())
+    return (natural.zip(shares).map(((width, share)) => width + room * share / shares.sum()), 0pt)
   }
   let wanted = calc.max(used + 16pt * natural.len(), if spanned { 0.6 * text-width } else { 0pt })
   let total = if wanted > 0.85 * text-width { calc.max(text-width, used) } else { wanted }
-  natural.map(width => width + (total - used) / natural.len())
+  let padding = (total - used) / natural.len()
+  (natural.map(width => width + padding), padding)
 }
 
-#let grid-of(part) = context {
+#let grid-of(part, may-shrink: true) = context {
   let count = part.columns.len()
   let lines = part.bands.map(band => band.lines).flatten()
   let indent = if lines.any(line => line.scorer != "") { h(9pt) }
@@ -70,11 +72,14 @@
   })
   let headings = part.columns.map(column => strong(column.heading.map(said).join(linebreak())))
   let spanned = lines.any(line => line.missing != "") or part.bands.any(band => band.title.len() > 30)
-  let widths = widths-of(part, (headings, ..lines.map(cells-of)), spanned)
+  let (widths, padding) = widths-of(part, (headings, ..lines.map(cells-of)), spanned)
+  if may-shrink and widths.sum() > text-width + 1pt {
+    return text(table-size * (text-width / widths.sum()), grid-of(part, may-shrink: false))
+  }
   let spanning(columns, words) = table.cell(colspan: columns, align: left, emph(said(words)))
   let rows = part.bands.enumerate().map(((index, band)) => {
     if index > 0 { (table.hline(stroke: 0.3pt + grey),) }
-    if band.title != "" { (table.header(level: 2, repeat: false, spanning(count, band.title)),) }
+    if band.title != "" { (table.header(level: 2, repeat: part.bands.slice(index).all(later => later.title != ""), spanning(count, band.title)),) }
     for line in band.lines {
       cells-of(line)
       if line.missing != "" { (spanning(count - line.cells.len(), line.missing),) }
@@ -83,26 +88,32 @@
   let has-prose = part.columns.any(column => column.wraps)
   let body = table(
     columns: widths,
-    align: (x, y) => (if part.columns.at(x).numeric { right } else { left }) + if y == 0 { bottom } else { top },
-    inset: (x: gap / 2, y: if has-prose { 3.8pt } else { 3pt }),
+    align: (x, y) => {
+      let column = part.columns.at(x)
+      let across = if not column.numeric { left } else if y == 0 and column.interval_length > 0 and not part.stacked { center } else { right }
+      across + if y == 0 { bottom } else { top }
+    },
+    inset: (x, y) => (
+      left: gap / 2 + if x == 0 { 0pt } else if x == count - 1 { padding } else { padding / 2 },
+      right: gap / 2 + if x == count - 1 { 0pt } else if x == 0 { padding } else { padding / 2 },
+      y: if has-prose { 3.8pt } else { 3pt },
+    ),
     stroke: none,
     table.header(table.hline(stroke: 0.8pt + ink), ..headings, table.hline(stroke: 0.4pt + ink)),
     ..rows.flatten(),
     table.hline(stroke: 0.8pt + ink),
   )
-  // Wide letters can take a table a little past the text; it then shares the two margins.
-  pad(x: (text-width - widths.sum()) / 2, body)
+  let placed = pad(x: (text-width - widths.sum()) / 2, body)
+  block(breakable: measure(placed, width: text-width).height > 9cm, placed)
 }
 
 #let show-table(item) = {
   block(above: 1.6em, below: 0.7em, sticky: true, caption("Table", item))
-  set text(8.5pt, number-width: "tabular")
-  set par(leading: 0.42em)
-  for part in item.parts {
-    let short = part.bands.map(band => band.lines.len()).sum(default: 0) <= 14 and not part.columns.any(column => column.wraps)
-    block(below: 0.9em, breakable: not short, grid-of(part))
-  }
-  for (note, words) in item.notes { block(spacing: 0.55em, text(8pt, grey)[#super(note)#said(words)]) }
+  set text(table-size, number-width: "tabular")
+  set par(leading: 0.48em)
+  set table.cell(breakable: false)
+  for part in item.parts { block(below: 1em, grid-of(part)) }
+  for (note, words) in item.notes { block(spacing: 0.55em, text(8pt, grey)[#if note != "" { super(note) + h(1.5pt) }#said(words)]) }
   v(1.7em, weak: true)
 }
 

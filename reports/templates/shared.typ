@@ -1,12 +1,13 @@
 #let sans-fonts = ("Noto Sans", "Noto Sans CJK JP")
 
 // Signatures and hashes have no spaces, and must still break.
-#let long-word = regex("[!-~]{30,}")
+#let long-word = regex("[!-,.0-~]{24,}")
+#let word-piece = regex(".{0,11}[,:=_|]|.{1,12}")
 #let (han, kana, hangul) = (regex("\p{Han}"), regex("[\p{Hiragana}\p{Katakana}]"), regex("\p{Hangul}"))
 
 // A string from the results, placed as text and never evaluated.
 #let said(string) = {
-  show long-word: it => it.text.clusters().chunks(5).map(array.join).join(box())
+  show long-word: it => it.text.matches(word-piece).map(piece => piece.text).join(box())
   // One font holds the Chinese, Japanese and Korean forms of a character; the language picks among them.
   set text(lang: if kana in string { "ja" } else if hangul in string { "ko" } else { "zh" }) if han in string
   string

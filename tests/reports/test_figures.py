@@ -1,0 +1,110 @@
+import re
+from itertools import combinations
+
+import matplotlib
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from reports.figures import canvas
+from reports.figures.canvas import draw_figure
+from reports.model import Entry, Estimate, Figure, Intervals, Lines, Matrix, Point, Report, Scatter, Series
+from reports.palette import palette_of
+from tests.reports.examples import SCRIPTS, panels, scorer_names
+
+TWENTY = panels(scorer_names(20))
+FEW = panels(scorer_names(4))
+UNDEFINED = Estimate(None, reason="constant")
+LONG_NAMES = [f"a domain with a long name {i}" for i in range(6)]
+
+
+def draw(*shown):
+    figure = Figure("f", "F", shown)
+    return draw_figure(figure, palette_of(Report("T", [figure], [])))
+
+
+def words(picture):
+    return re.findall(r">([^<>]*)</text>", picture.svg)
+
+
+@pytest.fixture
+def text_boxes(monkeypatch):
+    """Draws panels, and gives the boxes of the canvas and of each piece of text."""
+
+    def measured(page):
+        FigureCanvasAgg(page).draw()
+        texts = [*page.texts]
+        for axes in page.axes:
+            texts += [*axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()]
+        return page.bbox, [(text, text.get_window_extent().padded(-1.5)) for text in texts if text.get_text()]
+
+    monkeypatch.setattr(canvas, "picture_of", measured)
+    return lambda *shown: draw(*shown)[0]
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        *([panel] for panel in TWENTY.values()),
+        [FEW["distributions"], FEW["drift"]] * 2,
+        [FEW["clusters"]] * 7,
+        [
+            Lines(
+                "Domains", "Domain", "Pearson", LONG_NAMES, [Series("a", [Estimate(0.5)] * 6)], ordered=False
+            )
+        ],
+    ],
+    ids=[*TWENTY, "pairs", "grid", "slanted"],
+)
+def test_no_text_is_cut_off_or_covered(text_boxes, shown):
+    page, texts = text_boxes(*shown)
+    assert [text for text, box in texts if not (page.contains(*box.min) and page.contains(*box.max))] == []
+    level = [(text, box) for text, box in texts if text.get_rotation() != 45]
+    assert [(a, b) for (a, first), (b, second) in combinations(level, 2) if first.overlaps(second)] == []
+
+
+def test_a_scorer_keeps_its_colour_in_every_kind_of_panel():
+    figures = [Figure(kind, "F", [FEW[kind]]) for kind in ("clusters", "drift", "curves", "cost")]
+    palette = palette_of(Report("T", figures, [], scorers=["shown elsewhere"]))
+    for figure in figures:
+        (picture,) = draw_figure(figure, palette)
+        assert [
+            name for name, style in palette.items() if style.colour.lower() in picture.svg
+        ] == scorer_names(4)
+
+
+def test_many_panels_continue_on_further_pages():
+    pictures = draw(*[TWENTY["clusters"]] * 12)
+    assert len(pictures) > 1
+    assert all(picture.width <= 482.1 and picture.height <= 620 for picture in pictures)
+    assert sum(word.endswith("Ranks") for picture in pictures for word in words(picture)) == 12
+
+
+@pytest.mark.parametrize(
+    ("panel", "expected"),
+    [
+        (Intervals("T", "x", [Entry("a", UNDEFINED)]), "undefined"),
+        (Intervals("T", "x", []), "T"),
+        (Lines("T", "x", "y", ["one"], [Series("a", [UNDEFINED])]), "one"),
+        (Lines("T", "x", "y", [], []), "T"),
+        (Matrix("T", ["a"], ["a"], [[UNDEFINED]]), "n/a"),
+        (Matrix("T", ["a"], ["b"], [[Estimate(0.0001)]], scale="p-value"), "&lt;.01"),
+        (Scatter("T", "x", "y", [Point("a", 0, Estimate(0.1)), Point("b", 2, UNDEFINED)]), "a (at 0)"),
+        (Scatter("T", "x", "y", []), "T"),
+        (Intervals("T", "x", [Entry(r"$\oops$", Estimate(0.5))]), r"$\oops$"),
+    ],
+)
+def test_awkward_panels_are_drawn(panel, expected):
+    assert expected in words(draw(panel)[0])
+
+
+def test_scripts_that_need_shaping_are_left_to_typst():
+    (picture,) = draw(Intervals("T", "x", [Entry(text, Estimate(0.5)) for text in SCRIPTS]))
+    assert [label.text for label in picture.labels] == SCRIPTS[:4]
+    assert not set(SCRIPTS[:4]) & set(words(picture))
+
+
+def test_the_users_matplotlib_settings_neither_matter_nor_change():
+    plain = draw(FEW["drift"])
+    with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "red"}):
+        assert draw(FEW["drift"]) == plain
+        assert matplotlib.rcParams["text.usetex"]

@@ -1,0 +1,46 @@
+import re
+import subprocess
+
+import pytest
+
+from reports.model import Column, Estimate, Group, Report, Row, Table
+from reports.render import write_report
+from tests.reports.examples import MARKUP, SCRIPTS, text_table, wide_table
+
+RIGHT_MARGIN = 595.3 - 56.7
+
+
+@pytest.fixture
+def read(program):
+    def run(path, *options):
+        return subprocess.run(
+            [program("pdftotext"), *options, path, "-"], capture_output=True, check=True
+        ).stdout.decode()
+
+    return run
+
+
+def test_the_first_page_holds_the_summary(drawn, read):
+    first = read(drawn / "report.pdf", "-l", "1")
+    assert "Advice. Use scorer-0 on this data." in first
+    assert "Domains: the table has no domain column." in first
+    assert "Table 1" not in first
+
+
+@pytest.mark.parametrize("name", ["report.pdf", "figures/named.pdf"])
+def test_markup_stays_text_and_every_script_has_a_font(drawn, read, program, name):
+    text = read(drawn / name)
+    assert all(expected in text for expected in [MARKUP, SCRIPTS[0], SCRIPTS[1], SCRIPTS[4]])
+    fonts = subprocess.run([program("pdffonts"), drawn / name], capture_output=True, text=True).stdout
+    assert all(font in fonts for font in ["NotoSansCJK", "NotoSansDevanagari", "NotoSansSinhala"])
+    assert "Type 3" not in fonts
+
+
+def test_wide_tables_and_long_words_stay_within_the_margins(tmp_path, read):
+    capitals = Table("c", "C", [Column("W" * 12)] * 9, [Group("", [Row([Estimate(1)] * 9)])])
+    tables = [wide_table(12, 20), text_table(["0f" * 300, "天" * 5000]), capitals]
+    write_report(Report("T", tables, []), tmp_path)
+    boxes = read(tmp_path / "report.pdf", "-bbox")
+    assert max(map(float, re.findall(r'xMax="([\d.]+)"', boxes))) <= RIGHT_MARGIN + 1
+    assert max(map(float, re.findall(r'yMax="([\d.]+)"', boxes))) <= 820
+    assert boxes.count(">0.800<") == 12
