@@ -4,21 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from benchmarks.evaluation.costs import fullest_cost
 from benchmarks.score_table import ScoreTable
 from canmt.errors import UnavailableError
 from canmt.languages import LanguagePair
-from canmt.scoring.registry import create_scorer
+from canmt.scoring.registry import create_scorer, specs_by_key
 from canmt.scoring.runner import check_inputs, run_scorer
 from canmt.scoring.scorer import Context, Scorer, Segment
 
 _POST_EDIT = "its reference is a post-edit of the translation"
-
-
-def specs_by_column(specs: str | Iterable[str]) -> dict[str, str]:
-    """A column has the scorer's name, or the whole spec where one name is used twice."""
-    listed = specs.split(",") if isinstance(specs, str) else specs
-    names = {spec: spec.partition(":")[0].lower() for spec in map(str.strip, listed) if spec}
-    return {name if list(names.values()).count(name) == 1 else spec: spec for spec, name in names.items()}
 
 
 def context_for(table: ScoreTable, context: Context) -> Context:
@@ -41,7 +35,7 @@ def add_scorers(
     `segments` are the table's rows as scorers see them. `known` sets fields of each new ScorerColumn.
     """
     pending: dict[str, Scorer] = {}
-    for name, spec in specs_by_column(specs).items():
+    for name, spec in specs_by_key(specs).items():
         try:
             pending[name] = create_scorer(spec, context_for(table, context))
             check_inputs(pending[name], segments)
@@ -54,6 +48,8 @@ def add_scorers(
         except UnavailableError as error:
             table.missing[name] = str(error)
             continue
+        if cache:
+            scored.cost = fullest_cost(scored, segments, context.device)
         apart = _POST_EDIT if post_edit_references and "reference" in scorer.info.needs else ""
         table.add_scored(name, scorer, scored, **({"apart": apart} | known))
     return table

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from benchmarks.evaluation.live import add_scorers, context_for, specs_by_column
+from benchmarks.evaluation.live import add_scorers, context_for
 from benchmarks.evaluation.request import Prepared, Request
 from benchmarks.evaluation.sources import checked_hash, memory_table
 from benchmarks.evaluation.user_folder import prepare_folder
@@ -15,7 +15,7 @@ from benchmarks.studies.run import Results, Run, check_run_folder, write_run
 from canmt.errors import InputError
 from canmt.languages import LanguagePair
 from canmt.scoring.processes import is_main_process
-from canmt.scoring.registry import create_scorer
+from canmt.scoring.registry import create_scorer, specs_by_key
 from canmt.scoring.runner import check_inputs
 from canmt.scoring.scorer import Context
 from canmt.text.lines import STANDARD_INPUT
@@ -67,7 +67,7 @@ def evaluate(
     run = Run(tables=tables, title=title, seed=seed, resamples=resamples, command=command)
     forward, backward = (None if path is None else os.fspath(path) for path in (model, backward_model))
     context = Context(pair, forward, backward, fast, device)
-    specs = specs_by_column(scorers)
+    specs = specs_by_key(scorers)
     segments = [part.segments() if specs else [] for part in prepared]
     for part, own in zip(prepared, segments, strict=True):
         _make_room(part.table, specs)

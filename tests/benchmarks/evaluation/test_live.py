@@ -1,0 +1,45 @@
+import pytest
+
+from baselines.chrf import Chrf
+from benchmarks.datasets import load_rated
+from benchmarks.evaluation.live import add_scorers
+from benchmarks.evaluation.published import score_table
+from canmt.errors import UnavailableError
+from canmt.scoring.scorer import Context
+
+
+@pytest.fixture
+def rated(public_data):
+    return load_rated("mlqe-pe/ro-en").sample(20, seed=1)
+
+
+def run(rated, specs, cache=False):
+    options = {"segments": rated.segments(), "post_edit_references": rated.post_edit_references}
+    return add_scorers(score_table(rated), specs, Context(), cache=cache, **options)
+
+
+def test_published_and_live_columns(rated):
+    table = run(rated, "ter,length")
+    assert list(table.columns) == ["published:model_scores", "published:TP", "ter", "length"]
+    assert table.rows["gold"].to_list() == [row.human for row in rated.rows]
+    assert table.scores["length"].tolist() == [-len(row.source) for row in rated.rows]
+    assert table.origin.hashes == rated.hashes
+    ter = table.columns["ter"]
+    assert ter.signature.startswith("ter|") and ter.seconds_per_200 > 0 and not ter.higher_is_better
+    assert "post-edit" in ter.apart and not table.columns["length"].apart
+
+
+def test_an_unavailable_scorer_is_a_missing_row(rated, monkeypatch):
+    def load(scorer):
+        raise UnavailableError("its weights are out of reach")
+
+    monkeypatch.setattr(Chrf, "load", load)
+    table = run(rated, "chrf,length")
+    assert table.missing == {"chrf": "its weights are out of reach"}
+    assert "length" in table.columns
+
+
+def test_the_cost_outlives_cache_hits(rated, monkeypatch, tmp_path):
+    monkeypatch.setenv("CANMT_CACHE", str(tmp_path))
+    first, second = (run(rated, "ter", cache=True).columns["ter"].seconds_per_200 for _ in range(2))
+    assert first == second > 0
