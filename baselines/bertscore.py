@@ -24,7 +24,7 @@ class BertScore(LearnedMetric):
         "BERTScore F1: greedy matching of token embeddings with the reference",
         needs=("reference",),
         range=(-1, 1),
-        licence="MIT (English), Apache-2.0 (multilingual)",
+        licence="MIT or Apache-2.0, by language",
         extra="bertscore",
         modules=("bert_score",),
     )

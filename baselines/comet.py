@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     from baselines.learned.comet_checkpoint import Checkpoint
 
+_KIWI = "Unbabel/wmt22-cometkiwi-da"
+
 
 class Comet(LearnedMetric):
     info = ScorerInfo(
@@ -34,6 +36,7 @@ class Comet(LearnedMetric):
         "paper": "Unbabel/wmt20-comet-da",
         "today": "Unbabel/wmt22-comet-da",
     }
+    licences: ClassVar[Mapping[str, str]] = {_KIWI: "CC-BY-NC-SA-4.0"}
     files = Files("hparams.yaml", weights=("checkpoints/model.ckpt",))
 
     def choose_checkpoint(self) -> str:
@@ -79,7 +82,7 @@ class CometQe(Comet):
     defaults: ClassVar[Mapping[str, Setting]] = {"preset": "paper", "checkpoint": ""}
     presets: ClassVar[Mapping[str, str]] = {
         "paper": "Unbabel/wmt20-comet-qe-da",
-        "today": "Unbabel/wmt22-cometkiwi-da",
+        "today": _KIWI,
     }
 
     def choose_inputs(self, readable: tuple[Input, ...], needs_reference: bool) -> tuple[Input, ...]:

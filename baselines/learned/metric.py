@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from canmt.errors import InputError, unknown
+from canmt.errors import InputError, UnavailableError, unknown
 from canmt.neural.fingerprint import fingerprint
 from canmt.neural.hub import TRANSFORMER, Files, local_folder, model_files, model_folder
 from canmt.neural.quiet import quiet
@@ -33,6 +34,7 @@ class LearnedMetric(Scorer):
     batch_size = 256
     package: ClassVar[str]  # the distribution that is wrapped
     presets: ClassVar[Mapping[str, str]]  # Hub ids
+    licences: ClassVar[Mapping[str, str]] = {}  # by Hub id, where not that of the default weights
     files: Files = TRANSFORMER
 
     @classmethod
@@ -46,6 +48,8 @@ class LearnedMetric(Scorer):
         if self.settings["preset"] not in self.presets:
             raise unknown(f"{self.name} preset", self.settings["preset"], self.presets)
         self.checkpoint = self.choose_checkpoint()
+        usual = "the checkpoint's own" if self.settings["checkpoint"] else self.info.licence
+        self.info = replace(self.info, licence=self.licences.get(self.checkpoint, usual))
         # One small file shows that the checkpoint can be had, before any other scorer's long work.
         folder = model_folder(self.checkpoint, Files(self.files.settings))
         if Path(self.checkpoint).expanduser() == folder:
@@ -67,7 +71,7 @@ class LearnedMetric(Scorer):
         return {
             "checkpoint": path.resolve().name if path == self.folder else self.checkpoint,
             "weights": fingerprint(self.deciding_files()),
-            "precision": str(self._placement()[1]).removeprefix("torch.") if self.context.fast else "float32",
+            "precision": self._precision(),
             **{package: version(package) for package in (self.package, "transformers", "torch")},
         }
 
@@ -79,6 +83,9 @@ class LearnedMetric(Scorer):
                 self._model = self.load_model(*placement)
         except InputError:
             raise
+        except ImportError as error:
+            fix = f"in the canmt checkout, run pip install '.[{self.info.extra}]'"
+            raise UnavailableError(f"{self.name} cannot import what it needs ({error}); {fix}") from error
         except Exception as error:  # each library has errors of its own for a damaged or foreign file
             cause = " ".join(str(error).split())[:200] or type(error).__name__
             raise InputError(f"{self.name} cannot load {folder}: {cause}") from error
@@ -111,6 +118,14 @@ class LearnedMetric(Scorer):
             truncated=any(score.truncated for score in scores),
             extras=max(scores, key=lambda score: score.value).extras,
         )
+
+    def _precision(self) -> str:
+        """Devices agree in float32, but each rounds to bfloat16 at points of its own."""
+        if self.context.fast:
+            device, dtype = self._placement()
+            if dtype.itemsize == 2:
+                return f"bfloat16-{device.type}"
+        return "float32"
 
     def _placement(self) -> "tuple[torch.device, torch.dtype]":
         from canmt.neural.devices import pick_device

@@ -32,7 +32,7 @@ def fast_encoder(model: Any, wanted: Wanted, device: torch.device, dtype: torch.
 
 def batch_tokens(device: torch.device) -> int:
     """Enough to keep the device busy; on a CPU, few enough to stay in its cache."""
-    return 1024 if device.type == "cpu" else 16384
+    return 1024 if device.type == "cpu" else 8192
 
 
 def padded(rows: Sequence[Sequence[int]], filler: int, device: torch.device) -> tuple[Tensor, Tensor]:

@@ -116,7 +116,11 @@ def _lacking(folder: Path, files: Files) -> str | None:
 def _shards(path: Path) -> list[Path]:
     if not path.name.endswith(".index.json"):
         return []
-    return [path.with_name(name) for name in sorted({*json.loads(path.read_bytes())["weight_map"].values()})]
+    try:
+        names = set(json.loads(path.read_bytes())["weight_map"].values())
+        return [path.with_name(name) for name in sorted(names)]
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{path} is damaged: it should list the files of the weights") from None
 
 
 def _download(name: str, files: Files) -> Path:

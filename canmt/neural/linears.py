@@ -1,4 +1,4 @@
-"""Linear layers for inference. They take nine tenths of a transformer's time."""
+"""Linear layers for inference. They take most of a transformer's time."""
 
 import torch
 from torch import Tensor, nn
@@ -34,8 +34,10 @@ class FastLinear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.to(self.weight.dtype)
         if self.weight.is_mkldnn:
-            activation = ("gelu", [], "none") if self.gelu else ("none", [], "")
-            outputs = torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, *activation)
+            activation, approximation = ("gelu" if self.gelu else "none"), "none"
+            outputs = torch.ops.mkldnn._linear_pointwise(
+                rows, self.weight, self.bias, activation, [], approximation
+            )
         else:
             outputs = nn.functional.linear(rows, self.weight, self.bias)
             outputs = nn.functional.gelu(outputs) if self.gelu else outputs

@@ -15,6 +15,12 @@ MODEL = scrambled(transformers.RobertaModel(transformers.RobertaConfig(vocab_siz
 ROWS = st.lists(st.lists(st.integers(0, 49), min_size=1, max_size=6), min_size=1, max_size=5)
 
 
+@pytest.fixture(params=["with oneDNN", "as on a GPU or ARM"], autouse=True)
+def _kernels(request, monkeypatch):
+    if request.param != "with oneDNN":
+        monkeypatch.setattr("canmt.neural.linears._suits_onednn", lambda weight: False)
+
+
 @pytest.mark.parametrize("kind", [PackedEncoder, PaddedEncoder])
 @pytest.mark.parametrize("wanted", ["all layers", "last layer", "first token"])
 def test_each_row_gets_the_states_that_the_stock_model_gives_it_alone(kind, wanted):

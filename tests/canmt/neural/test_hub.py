@@ -7,8 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants, file_download
 
+from baselines.comet import Comet
 from canmt.errors import InputError, UnavailableError
 from canmt.neural.hub import TOKENIZER, local_folder, model_files, model_folder
+from canmt.scoring.scorer import Context
 
 COMMIT = "a" * 40
 INDEX = json.dumps({"weight_map": {"a": "model-1.safetensors", "b": "model-2.safetensors"}})
@@ -25,7 +27,7 @@ class Hub(BaseHTTPRequestHandler):
         if self.path.startswith("/api/"):
             siblings = [{"rfilename": name} for name in self.server.files]
             return self.answer(200, json.dumps({"id": "lab/m", "sha": COMMIT, "siblings": siblings}).encode())
-        body = self.server.files[self.path.rpartition("/")[2]].encode()
+        body = self.server.files[self.path.partition("/resolve/main/")[2]].encode()
         return self.answer(200, body, {"X-Repo-Commit": COMMIT, "ETag": hashlib.sha1(body).hexdigest()})
 
     do_HEAD = do_GET
@@ -114,6 +116,17 @@ def test_a_refusal_is_reported_with_its_cause(hub, ending, status, code, message
     hub.refusals = {ending: (status, code)}
     with pytest.raises(UnavailableError, match=message):
         model_folder("lab/m")
+
+
+def test_a_metric_learns_of_a_gate_at_once_and_fetches_weights_only_when_it_needs_them(hub):
+    hub.files = {"hparams.yaml": "class_identifier: regression_metric", "checkpoints/model.ckpt": "weights"}
+    hub.refusals = {"hparams.yaml": (401, "GatedRepo")}
+    with pytest.raises(UnavailableError, match="is gated"):
+        Comet("comet", Context(), {"checkpoint": "lab/m"})
+    hub.refusals = {}
+    scorer = Comet("comet", Context(), {"checkpoint": "lab/m"})
+    assert not any(path.endswith(".ckpt") for path in hub.requests)
+    assert (scorer.folder / "checkpoints" / "model.ckpt").read_text() == "weights"
 
 
 def test_a_repository_without_weights_is_refused_before_any_download(hub):
