@@ -1,6 +1,7 @@
 """Draws a figure: one picture for each page that it needs."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from matplotlib.figure import Figure as Canvas
@@ -10,7 +11,7 @@ from matplotlib.transforms import Affine2D
 from reports.figures.distributions import DistributionsPlot
 from reports.figures.intervals import IntervalsPlot
 from reports.figures.layout import GridRow, Placed, arrange
-from reports.figures.lines import CategoriesPlot, CurvesPlot
+from reports.figures.lines import lines_plots
 from reports.figures.matrix import MatrixPlot
 from reports.figures.picture import POINTS_PER_INCH, Picture, picture_of
 from reports.figures.plot import Plot, Scale
@@ -25,14 +26,14 @@ _LEGEND_KEY = 20
 
 def draw_figure(figure: Figure, palette: Palette) -> list[Picture]:
     with house_style():
-        plots = [_plot(panel, figure, palette) for panel in figure.panels]
+        plots = [plot for panel in figure.panels for plot in _plots(panel, figure, palette)]
         if len(plots) > 1:
             for index, plot in enumerate(plots):
                 plot.title = f"({letter(index)}) {plot.title}"
         return [_draw_page(rows) for rows in arrange(plots)]
 
 
-def _plot(panel: Panel, figure: Figure, palette: Palette) -> Plot:
+def _plots(panel: Panel, figure: Figure, palette: Palette) -> list[Plot]:
     match panel:
         case Intervals():
             # Correlations of one kind share an axis, so that panels can be compared at a glance.
@@ -42,16 +43,17 @@ def _plot(panel: Panel, figure: Figure, palette: Palette) -> Plot:
                 if isinstance(other, Intervals) and other.x_label == panel.x_label
             ]
             entries = [entry for other in (alike if panel.scorers else [panel]) for entry in other.entries]
-            return IntervalsPlot(panel, palette, Scale.around(entry.estimate for entry in entries))
+            return [IntervalsPlot(panel, palette, Scale.around(entry.estimate for entry in entries))]
         case Lines():
-            over_names = any(isinstance(x, str) for x in panel.x)
-            return CategoriesPlot(panel, palette) if over_names else CurvesPlot(panel, palette)
+            return lines_plots(panel, palette)
         case Distributions():
-            return DistributionsPlot(panel)
+            return [DistributionsPlot(panel)]
         case Matrix():
-            return MatrixPlot(panel)
+            matrices = [other for other in figure.panels if isinstance(other, Matrix)]
+            frame = attrgetter("rows", "columns", "value_label", "scale")
+            return [MatrixPlot(panel, [other for other in matrices if frame(other) == frame(panel)])]
         case Scatter():
-            return ScatterPlot(panel, palette)
+            return [ScatterPlot(panel, palette)]
 
 
 class _Page:
@@ -104,7 +106,7 @@ def _draw_page(rows: list[GridRow]) -> Picture:
     width = max(row.width for row in rows)
     places = list(_legend_places([label(name) for name in legend], width))
     legend_height = max((y + LINE for _, y in places), default=0)
-    page = _Page(width, sum(row.height for row in rows) + legend_height - 4)
+    page = _Page(width, sum(row.height for row in rows) + legend_height - (0 if legend else 4))
     top = 0.0
     for row in rows:
         for placed in row.plots:

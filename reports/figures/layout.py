@@ -54,19 +54,26 @@ class GridRow:
 
 
 def arrange(plots: list[Plot]) -> list[list[GridRow]]:
-    """The rows of each page. A grid that alternates two kinds of plot keeps each pair on one row."""
-    alternates = len(plots) > 1 and type(plots[0]) is not type(plots[1])
-    most = 2 if alternates else min(len(plots), _MOST_COLUMNS)
-    columns = next((count for count in range(most, 1, -1) if _spare_width(_grid(plots, count)) >= 0), 1)
-    evenly_filled = math.ceil(len(plots) / math.ceil(len(plots) / columns))
-    if _spare_width(_grid(plots, evenly_filled)) >= 0:
-        columns = evenly_filled
+    """The rows of each page."""
+    columns = _column_count(plots)
     pages: list[list[GridRow]] = [[]]
     for row in _place(_grid(plots, columns)):
         if pages[-1] and sum(other.height for other in pages[-1]) + row.height > _PAGE_HEIGHT:
             pages.append([])
         pages[-1].append(row)
     return pages
+
+
+def _column_count(plots: list[Plot]) -> int:
+    """As many as fit. Where one kind of plot leads a run of another, each run gets a row of its own."""
+    leaders = [index for index, plot in enumerate(plots) if type(plot) is type(plots[0])]
+    if len(leaders) < len(plots):
+        choices = [leaders[1] if len(leaders) > 1 else len(plots), 2]
+    else:
+        counts = range(min(len(plots), _MOST_COLUMNS), 1, -1)
+        # The fewest columns that need no more rows, so that the last row is as full as it can be.
+        choices = [math.ceil(len(plots) / math.ceil(len(plots) / count)) for count in counts]
+    return next((count for count in choices if _spare_width(_grid(plots, count)) >= 0), 1)
 
 
 def _grid(plots: list[Plot], columns: int) -> list[list[Plot]]:

@@ -1,5 +1,7 @@
 """Heat maps: ensembles, significance, and source by target language."""
 
+from dataclasses import replace
+
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -14,11 +16,21 @@ _SMALLEST_TYPE = 4.5
 _SIGNIFICANT, _NOT_SIGNIFICANT = 0.8, 0.08
 
 
+def _squared(panel: Matrix) -> Matrix:
+    """Gives a triangle of all pairs its empty diagonal back, so that rows and columns share one list."""
+    rows, columns = list(panel.rows), list(panel.columns)
+    if panel.column_label or len(rows) < 4 or rows[1:] != columns[:-1]:
+        return panel
+    names = [rows[0], *columns]
+    return replace(panel, rows=names, columns=names, cells=[[None, *cells] for cells in panel.cells])
+
+
 class MatrixPlot(Plot):
     stretches = False
 
-    def __init__(self, panel: Matrix) -> None:
-        self.panel = panel
+    def __init__(self, panel: Matrix, alike: list[Matrix]) -> None:
+        """All that are `alike` share one scale of shades."""
+        self.panel = panel = _squared(panel)
         self.title, self.y_label = panel.title, panel.row_label
         self.rows = [label(name) for name in panel.rows]
         self.columns = Categories(panel.columns)
@@ -28,12 +40,13 @@ class MatrixPlot(Plot):
             for column, cell in enumerate(cells)
             if cell is not None
         ]
-        values = [round(cell.value, panel.digits) for _, _, cell in self.cells if cell.value is not None]
+        pooled = (cell for other in alike for cells in other.cells for cell in cells)
+        values = [round(cell.value, panel.digits) for cell in pooled if cell and cell.value is not None]
         self.low, self.high = min(values, default=0), max(values, default=0)
         self.text_width = max(widest([self._text(cell) for _, _, cell in self.cells]), 8)
         count = max(len(panel.columns), 1)
-        self.least_width = count * (0.8 * self.text_width + 3)
-        self.best_width = count * (self.text_width + 14)
+        self.least_width = count * max(0.8 * self.text_width + 3, 12)
+        self.best_width = max(count * (self.text_width + 14), 110)
         if list(panel.rows) == list(panel.columns) and self.columns.slanted(self.least_width):
             # The columns repeat the rows, so numbers can stand for their names.
             self.columns = Categories([str(number) for number in range(1, len(self.rows) + 1)])

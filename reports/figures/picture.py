@@ -1,12 +1,13 @@
 """A drawn figure, as Typst takes it."""
 
 import io
-import unicodedata
 from dataclasses import dataclass
 
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
+
+from reports.figures.style import needs_shaping
 
 POINTS_PER_INCH = 72
 
@@ -41,7 +42,7 @@ def picture_of(canvas: Canvas) -> Picture:
     ]
     labels = []
     for text in texts:
-        if any(unicodedata.category(character) in ("Lo", "Mc", "Mn") for character in text.get_text()):
+        if needs_shaping(text.get_text()):
             labels.append(_label(text, POINTS_PER_INCH / canvas.dpi, height))
             text.set_visible(False)
     output = io.StringIO()

@@ -34,14 +34,8 @@ class ScatterPlot(Plot):
         positions = self._positions()
         x_scale = Scale.around(map(Estimate, positions), margin=0.1)
         if self.panel.log_x:
-            x_scale = Scale(
-                min(x_scale.low, math.floor(min(positions, default=0))),
-                max(x_scale.high, math.ceil(max(positions, default=1))),
-            )
-            powers = range(math.ceil(x_scale.low), math.floor(x_scale.high) + 1)
-            axes.set_xticks(powers, [f"{10.0**power:,.{max(-power, 0)}f}" for power in powers])
-            axes.set_xlim(x_scale.low, x_scale.high)
-            axes.grid(axis="x")
+            x_scale = Scale(x_scale.low - 0.3, x_scale.high + 0.3)
+            _put_logarithms_on_x(axes, x_scale)
         else:
             x_scale.put_on_x(axes, width)
         self.y_scale.put_on_y(axes)
@@ -94,6 +88,19 @@ class ScatterPlot(Plot):
     def _name(self, point: Point) -> str:
         off_scale = self.panel.log_x and point.x <= 0
         return label(point.scorer) + (f" (at {point.x:g})" if off_scale else "")
+
+
+def _put_logarithms_on_x(axes: Axes, scale: Scale) -> None:
+    multiples = (1,) if scale.high - scale.low > 3 else (1, 2, 5)
+    ticks = {
+        power + math.log10(multiple): f"{multiple * 10.0**power:,.{max(-power, 0)}f}"
+        for power in range(math.floor(scale.low), math.ceil(scale.high))
+        for multiple in multiples
+        if scale.low <= power + math.log10(multiple) <= scale.high
+    }
+    axes.set_xticks(list(ticks), ticks.values())
+    axes.set_xlim(scale.low, scale.high)
+    axes.grid(axis="x")
 
 
 def _places(point: tuple[float, float], width: float) -> Iterator[tuple[float, Bbox]]:

@@ -1,5 +1,6 @@
 """What all figures share: type, greys, markers, and the measuring of text."""
 
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -74,8 +75,17 @@ def house_style() -> Iterator[None]:
         yield
 
 
+def needs_shaping(text: str) -> bool:
+    """Whether it holds combining marks, or letters of a script without case."""
+    return any(unicodedata.category(character) in ("Lo", "Mc", "Mn") for character in text)
+
+
 @cache
 def _advance(character: str) -> float:
+    if needs_shaping(character) and unicodedata.east_asian_width(character) != "W":
+        return (
+            0 if unicodedata.category(character) == "Mn" else 0.8
+        )  # Generous: matplotlib lacks these fonts.
     font = FontProperties(family=_FAMILIES, size=100)
     between, alone = (
         text_to_path.get_text_width_height_descent(text, font, False)[0] for text in (f"|{character}|", "||")

@@ -64,7 +64,9 @@ def _measure(heading: Heading, cells: list[Shown], page: Page, stacked: bool) ->
     interval = math.ceil(interval_length * page.interval_scale)
     width = max(value, interval) if stacked else value + interval + bool(interval)
     wraps = heading.prose or width > _LONGEST_UNWRAPPED
-    lines = _heading_lines(heading.title, max(width, math.ceil(cell_len(heading.title) / 3), 8))
+    lines = _heading_lines(
+        heading.title, max(width, math.ceil(cell_len(heading.title) / 3), 8 if stacked else 10)
+    )
     return Fitted(lines, heading.numeric, wraps, max(width, *map(cell_len, lines)), interval_length)
 
 

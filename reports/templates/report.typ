@@ -114,7 +114,7 @@
   set table.cell(breakable: false)
   for part in item.parts { block(below: 1em, grid-of(part)) }
   for (note, words) in item.notes { block(spacing: 0.55em, text(8pt, grey)[#if note != "" { super(note) + h(1.5pt) }#said(words)]) }
-  v(1.7em, weak: true)
+  v(2.4em, weak: true)
 }
 
 #let show-figure(item) = for (index, drawn) in item.pages.enumerate() {

@@ -19,7 +19,7 @@
   image(bytes(drawn.svg), format: "svg", width: 100%, height: 100%)
   for label in drawn.labels {
     let (across, down) = (alignments.at(label.across), alignments.at(label.down))
-    let words = text(font: sans-fonts, size: label.size * 1pt, fill: rgb(label.colour), weight: label.weight, said(label.text))
+    let words = text(font: sans-fonts, top-edge: if down == top { "ascender" } else { "cap-height" }, size: label.size * 1pt, fill: rgb(label.colour), weight: label.weight, said(label.text))
     let anchored = box(width: 0pt, height: 0pt, place(across + down, box(width: 1000pt, height: 50pt, align(across + down, words))))
     place(top + left, dx: label.x * 1pt, dy: label.y * 1pt, rotate(-label.angle * 1deg, anchored))
   }

@@ -46,6 +46,7 @@ def text_boxes(monkeypatch):
     [
         *([panel] for panel in TWENTY.values()),
         [FEW["distributions"], FEW["drift"]] * 2,
+        [TWENTY["distributions"], TWENTY["drift"]] * 2,
         [FEW["clusters"]] * 7,
         [
             Lines(
@@ -53,7 +54,7 @@ def text_boxes(monkeypatch):
             )
         ],
     ],
-    ids=[*TWENTY, "pairs", "grid", "slanted"],
+    ids=[*TWENTY, "pairs", "runs", "grid", "slanted"],
 )
 def test_no_text_is_cut_off_or_covered(text_boxes, shown):
     page, texts = text_boxes(*shown)
@@ -70,6 +71,25 @@ def test_a_scorer_keeps_its_colour_in_every_kind_of_panel():
         assert [
             name for name, style in palette.items() if style.colour.lower() in picture.svg
         ] == scorer_names(4)
+
+
+def test_twenty_lines_are_dealt_over_panels_and_all_are_named():
+    (picture,) = draw(TWENTY["curves"])
+    titles = ["(a) Review: scorers 1–7", "(b) Scorers 8–14", "(c) Scorers 15–20"]
+    assert {*titles, *scorer_names(20), "chance"} <= set(words(picture))
+
+
+def test_matrices_over_the_same_things_share_their_shades():
+    (picture,) = draw(*(Matrix("T", ["en"], ["de"], [[Estimate(value)]], "chrF") for value in (0.2, 0.6)))
+    assert " ".join(words(picture)).count("from 0.20 (light) to 0.60 (dark)") == 2
+
+
+def test_a_triangle_of_pairs_numbers_its_columns_after_its_rows():
+    names = scorer_names(6)
+    cells = [[None] * row + [Estimate(0.5)] * (5 - row) for row in range(5)]
+    (picture,) = draw(Matrix("T", names[:-1], names[1:], cells))
+    assert {f"{names[0]} (1)", f"{names[5]} (6)", "6"} <= set(words(picture))
+    assert words(picture).count(".50") == 15
 
 
 def test_many_panels_continue_on_further_pages():
