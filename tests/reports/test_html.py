@@ -1,5 +1,5 @@
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.reports.examples import MARKUP, SCRIPTS, whole_report
 
@@ -58,8 +58,10 @@ def test_the_best_is_marked_and_absent_values_are_explained(page):
 
 
 def test_contents_lead_to_their_sections(page):
+    heading = page.locator("#section-2 h2")
+    expect(heading).not_to_be_in_viewport()
     page.click("nav >> text=Text")
-    assert 0 <= page.locator("#section-2 h2").bounding_box()["y"] < page.viewport_size["height"]
+    expect(heading).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("width", [360, 1280])
