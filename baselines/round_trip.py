@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import ClassVar
 
 from baselines.bertscore import BertScore
 from baselines.bleu import Bleu
 from canmt.errors import InputError
+from canmt.languages import LanguagePair
 from canmt.scoring.model_scorer import MODEL_LICENCE, copy_flag, sides
 from canmt.scoring.scorer import Score, Scorer, Segment, Setting
 
@@ -25,10 +27,14 @@ class RoundTrip(Scorer):
 
     def check(self) -> None:
         from canmt.inference.models import open_translation_model
+        from canmt.model.folder import ModelFolder, is_model_folder
 
         if not (name := self.settings["model"] or self.context.backward_model):
             raise InputError(f"{self.name} needs a model for the opposite direction: give --backward-model")
-        backward = self.context.lang.reversed() if self.context.lang else None
+        lang = self.context.lang
+        if lang is None and self.context.model and is_model_folder(forward := Path(self.context.model)):
+            lang = LanguagePair.parse(ModelFolder.open(forward).config.lang)
+        backward = lang.reversed() if lang else None
         self.model = open_translation_model(name, backward, self.settings["prefix"])
         self._translator = self.model.translator(self.settings["backend"], self.context.device)
         context = replace(self.context, lang=backward or self.model.lang)

@@ -10,7 +10,7 @@ from canmt.scoring.scorer import Score, ScorerInfo, Segment, Setting
 
 
 class TranslationProbability(ModelScorer):
-    """Runs a model, or reads the log-probabilities that came with the data if there is none or `given` is set."""
+    """Without a model, or with `given` set, it reads the log-probabilities that came with the data."""
 
     info = ScorerInfo(
         "a translation model's mean token log-probability",

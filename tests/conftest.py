@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from canmt.cli.main import main
+from tests import toy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -51,3 +52,21 @@ def cli(capsys):
 def canmt_program():
     """The installed program, for tests that need a process of their own."""
     return str(Path(sys.executable).with_name("canmt"))
+
+
+@pytest.fixture(scope="session")
+def toy_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    toy.write_files(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory):
+    """A CANMT model that has really learnt the toy English-German of tests/toy.py."""
+    return toy.train_model(tmp_path_factory.mktemp("models") / "toy", "en-de")
+
+
+@pytest.fixture(scope="session")
+def toy_backward_model(tmp_path_factory):
+    return toy.train_model(tmp_path_factory.mktemp("models") / "toy-backward", "de-en", self_estimator=False)

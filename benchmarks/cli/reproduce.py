@@ -1,2 +1,68 @@
-def reproduce() -> None:
-    """Reproduce the paper's tables."""
+"""`canmt reproduce`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from canmt.cli.options import Device, Fast, Format, OutputFormat
+from canmt.cli.output import print_rows
+from canmt.languages import LanguagePair
+from canmt.progress import notice
+from canmt.scoring.scorer import Context
+
+
+def reproduce(
+    profile: Annotated[
+        str, Option(help="published, quick, multi30k or full; or a suite file of your own, ending in .toml.")
+    ] = "quick",
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run folder; by default runs/PROFILE.")
+    ] = None,
+    pairs: Annotated[str, Option(metavar="A,B", help="Only these language pairs, like zh-en,ro-en.")] = "",
+    max_steps: Annotated[int | None, Option(min=1, help="Train each model for this many steps.")] = None,
+    max_rows: Annotated[
+        int | None, Option(min=20, help="Score at most this many rows of a set live.")
+    ] = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with status 1 if a data set or scorer is missing.")
+    ] = False,
+    output_format: Format = OutputFormat.table,
+    fast: Fast = False,
+    device: Device = "auto",
+) -> None:
+    """Reproduce the paper's tables on public human ratings.
+
+    Trains the profile's models, runs its scorers and writes the report. A second run reuses finished stages.
+    """
+    from benchmarks.reproduction.suite import Limits, load_suite
+
+    chosen = tuple(str(LanguagePair.parse(pair)) for pair in pairs.split(",") if pair.strip())
+    limits = Limits(chosen, max_steps, max_rows)
+    suite = load_suite(profile, limits)
+    out = out or Path("runs", suite.name)
+    given = {
+        "profile": Path(profile).name,
+        "pairs": ",".join(chosen),
+        "max-steps": max_steps,
+        "max-rows": max_rows,
+    }
+    command = [
+        "canmt reproduce",
+        *(f"--{key} {value}" for key, value in given.items() if value),
+        *["--fast"] * fast,
+    ]
+
+    from benchmarks.reproduction.run import Reproduction
+
+    results = Reproduction(suite, limits, out, Context(fast=fast, device=device)).run(" ".join(command))
+    if output_format == OutputFormat.table:
+        print(results.terminal_text(), flush=True)
+    else:
+        print_rows(results.correlations, output_format)
+    notice(f"Wrote {out / 'report.pdf'}, {out / 'report.html'} and {out / 'correlations.tsv'}.")
+    for reason in dict.fromkeys(results.missing.values()):
+        names = [name for name, own in results.missing.items() if own == reason]
+        notice(f"Missing: {', '.join(names)}: {reason}")
+    if strict and results.missing:
+        raise Exit(1)

@@ -4,7 +4,6 @@ import json
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 
 from canmt.errors import InputError
@@ -46,14 +45,9 @@ class ModelFolder:
             folder = cls(path, ModelConfig.model_validate(stored["model"]), source, target)
             if trained:
                 safe_open(folder.weights, "numpy")
-        except (
-            OSError,
-            json.JSONDecodeError,
-            KeyError,
-            RuntimeError,
-            ValidationError,
-            SafetensorError,
-        ) as error:
+        except InputError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise InputError(f"the model in {path} is damaged: {error}") from None
         if (len(source), len(target)) != (folder.config.source_vocabulary, folder.config.target_vocabulary):
             raise InputError(f"the model in {path} is damaged: its vocabularies belong to another model")

@@ -27,26 +27,34 @@ def scorer_class(name: str) -> type[Scorer]:
     return _entry_points()[name].load()
 
 
-def create_scorer(spec: str, context: Context) -> Scorer:
-    """Builds the scorer for `NAME` or `NAME:KEY=VALUE:KEY=VALUE`, without loading its weights."""
+def split_spec(spec: str) -> tuple[str, dict[str, str]]:
+    """The name and the settings in `NAME` or `NAME:KEY=VALUE:KEY=VALUE`."""
     name, *settings = _BEFORE_SETTING.split(spec.strip())
-    name = name.lower()
+    return name.lower(), dict(setting.split("=", 1) for setting in settings)
+
+
+def specs_by_key(specs: str | Iterable[str]) -> dict[str, str]:
+    """Specs by their output key: the name, or the whole spec where one name is used twice."""
+    listed = specs.split(",") if isinstance(specs, str) else specs
+    names = {spec: split_spec(spec)[0] for spec in map(str.strip, listed) if spec}
+    return {name if list(names.values()).count(name) == 1 else spec: spec for spec, name in names.items()}
+
+
+def create_scorer(spec: str, context: Context) -> Scorer:
+    """Builds a scorer without loading its weights."""
+    name, settings = split_spec(spec)
     kind = scorer_class(name)
     if reason := kind.missing_package():
         raise UnavailableError(f"{name} {reason}")
-    return kind(name, context, dict(setting.split("=", 1) for setting in settings))
+    return kind(name, context, settings)
 
 
 def create_scorers(specs: str | Iterable[str], context: Context) -> dict[str, Scorer]:
-    """Scorers by output key: the name, or the whole spec where one name is used twice."""
-    listed = specs.split(",") if isinstance(specs, str) else specs
-    scorers = {spec.strip(): create_scorer(spec, context) for spec in listed if spec.strip()}
-    if not scorers:
+    if not (keyed := specs_by_key(specs)):
         raise InputError("name at least one scorer; `canmt scorers` lists them")
-    names = [scorer.name for scorer in scorers.values()]
-    return {
-        scorer.name if names.count(scorer.name) == 1 else spec: scorer for spec, scorer in scorers.items()
-    }
+    for spec in keyed.values():
+        scorer_class(split_spec(spec)[0])  # a misspelt name is found before any download starts
+    return {key: create_scorer(spec, context) for key, spec in keyed.items()}
 
 
 def describe_scorer(name: str) -> dict[str, Any]:

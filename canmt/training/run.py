@@ -20,6 +20,7 @@ from canmt.training.corpus import Corpus, Pairs, hold_out, text_hash
 
 SUMMARY_FILE = "training.json"
 CURVE_FILE = "learning-curve.png"
+_IDENTITY_FILE = "run.json"
 _STATE_VERSION = 1
 _LIMITS = {"max_steps", "max_minutes", "patience"}  # these may change when a run goes on
 
@@ -44,30 +45,40 @@ def train(
             f"the {'validation' if training else 'training'} files have no pair with text on both sides"
         )
     work = out / TRAINING_FOLDER
-    if out.exists() and not work.is_dir() and (not out.is_dir() or any(out.iterdir())):
+    if not (work / _IDENTITY_FILE).is_file() and _holds_other_files(out):
         raise InputError(f"{out} exists and holds no training run to go on with; choose another --out")
     work.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(work / "lock", timeout=0):
             _claim(out, _identity(config, lang, text_hash(training, held_out)))
-            limits = config.training.model_dump(include=_LIMITS)
-            if (summary := _summary(out)) and summary["limits"] == limits:
+            if is_finished(config, out):
                 notice(f"{out} is already trained.")
-                return summary
+                return json.loads((out / SUMMARY_FILE).read_bytes())
             if len(with_text) < len(pairs):
                 notice(f"Left out {len(pairs) - len(with_text):,} pairs with an empty side.")
-            summary = {
-                **_fit(config, _folder(config, lang, training, out), training, held_out, device),
-                "limits": limits,
-            }
+            summary = _fit(config, _folder(config, lang, training, out), training, held_out, device)
             write_text(out / SUMMARY_FILE, json.dumps(summary, indent=2) + "\n")
             return summary
     except Timeout:
         raise InputError(f"another process is training in {out}") from None
 
 
+def is_finished(config: TrainingConfig, out: Path) -> bool:
+    """Whether `out` holds a model that was trained to this config's limits."""
+    if not ((out / SUMMARY_FILE).is_file() and (out / WEIGHTS_FILE).is_file()):
+        return False
+    return json.loads((out / SUMMARY_FILE).read_bytes())["limits"] == config.training.model_dump(
+        include=_LIMITS
+    )
+
+
 def _with_text(pairs: Pairs) -> Pairs:
     return [pair for pair in pairs if all(side.strip() for side in pair)]
+
+
+def _holds_other_files(out: Path) -> bool:
+    work = out / TRAINING_FOLDER
+    return out.is_file() or any(path not in (work, work / "lock") for path in out.rglob("[!.]*"))
 
 
 def _identity(config: TrainingConfig, lang: LanguagePair, data: str) -> dict[str, Any]:
@@ -80,23 +91,14 @@ def _identity(config: TrainingConfig, lang: LanguagePair, data: str) -> dict[str
 
 def _claim(out: Path, identity: dict[str, Any]) -> None:
     """Records what this run is, or refuses to mix it with the run that is there."""
-    path = out / TRAINING_FOLDER / "run.json"
+    path = out / TRAINING_FOLDER / _IDENTITY_FILE
     if not (out / CONFIG_FILE).is_file():
-        if any(
-            entry.name not in (TRAINING_FOLDER, "source.spm", "target.spm") for entry in out.glob("[!.]*")
-        ):
-            raise InputError(f"{out} exists and holds no training run to go on with; choose another --out")
         write_text(path, json.dumps(identity, indent=2) + "\n")
     earlier = json.loads(path.read_bytes())
     for key, value in identity.items():
         if earlier.get(key) != value:
             change = "other text" if key == "text" else f"{key} {earlier.get(key)}, not {value}"
             raise InputError(f"{out} holds a run with {change}; choose another --out, or delete it")
-
-
-def _summary(out: Path) -> dict[str, Any] | None:
-    finished = (out / SUMMARY_FILE).is_file() and (out / WEIGHTS_FILE).is_file()
-    return json.loads((out / SUMMARY_FILE).read_bytes()) if finished else None
 
 
 def _folder(config: TrainingConfig, lang: LanguagePair, pairs: Pairs, out: Path) -> ModelFolder:
@@ -134,18 +136,22 @@ def _fit(
     parameters = sum(
         parameter.numel() for parameter in trainer.network.parameters() if parameter.requires_grad
     )
+    start = f"Resuming at step {progress.step}:" if progress.step else "Training"
     notice(
-        f"{f'Resuming at step {progress.step}:' if progress.step else 'Training'} {parameters / 1e6:.1f}M parameters "
-        f"on {len(corpus):,} pairs ({len(held_out):,} for validation), {trainer.device}, {precision}."
+        f"{start} {parameters / 1e6:.1f}M parameters on {len(corpus):,} pairs "
+        f"({len(held_out):,} for validation), {trainer.device}, {precision}."
     )
+    (folder.path / SUMMARY_FILE).unlink(missing_ok=True)  # it describes the run before this one
     trainer.run()
     averaged, validation = trainer.write_model()
     draw_learning_curve(progress, validation, folder.config.lang, folder.path / CURVE_FILE)
     notice(
-        f"Stopped at step {progress.step}, at {trainer.stop_reason()}. Wrote {folder.path}: {describe(validation)}."
+        f"Stopped at step {progress.step} ({trainer.stop_reason()}). "
+        f"Wrote {folder.path}: {describe(validation)}."
     )
     return {
         "steps": progress.step,
+        "limits": config.training.model_dump(include=_LIMITS),
         "stopped_at": trainer.stop_reason(),
         "averaged_steps": averaged,
         "pairs": len(corpus),

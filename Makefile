@@ -1,0 +1,33 @@
+PYTHON ?= python3
+PROFILE ?= quick
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+# A copy of the public data beside the checkout saves the downloads.
+ifneq ($(wildcard ../shared/mirror),)
+export CANMT_MIRROR ?= $(abspath ../shared/mirror)
+endif
+
+.PHONY: reproduce-tables setup test lint bench
+
+reproduce-tables: $(INSTALLED)
+	$(BIN)/canmt reproduce --profile $(PROFILE) $(ARGS)
+
+setup: $(INSTALLED)
+
+test: $(INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.races $(ARGS)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[metrics,dev]'
+	touch $@

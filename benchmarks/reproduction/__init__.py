@@ -1,0 +1,1 @@
+"""`canmt reproduce`: a suite of experiments, from public data to the run folder."""

@@ -1,0 +1,137 @@
+"""The two protocols: a model scores its own translations, or other systems' rated ones."""
+
+import hashlib
+import json
+import random
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from benchmarks.datasets import load_parallel
+from benchmarks.datasets.records import Parallel, RatedSet
+from benchmarks.evaluation.live import add_scorers
+from benchmarks.evaluation.published import score_table
+from benchmarks.reproduction.models import Role, TrainedModel
+from benchmarks.reproduction.suite import Experiment, Suite
+from benchmarks.score_table import Gold, Origin, ScoreTable
+from benchmarks.studies.run import BleuRow
+from canmt import score
+from canmt.inference.own_model import OwnModel
+from canmt.progress import notice
+from canmt.scoring.registry import scorer_class, split_spec
+from canmt.scoring.scorer import Context, Segment
+from canmt.storage import write_text
+
+_PROXY = Gold(name="chrF", kind="proxy")
+_SHARES_REFERENCE = "it reads the same reference as the proxy"
+
+
+@dataclass
+class Bench:
+    """One experiment with its models. Where they could not be trained, `no_models` says why."""
+
+    suite: Suite
+    experiment: Experiment
+    context: Context
+    models: dict[Role, TrainedModel]
+    no_models: str = ""
+
+    def others_translations(self, rated: RatedSet) -> ScoreTable:
+        if len(rated) > self.suite.max_rows:
+            whole, rated = len(rated), rated.sample(self.suite.max_rows, self.suite.seed)
+            note = (
+                f"{len(rated):,} of {whole:,} rows: every system's translation of "
+                f"source segments drawn at random with seed {self.suite.seed}."
+            )
+            table = score_table(rated, part="sample", note=note)
+        else:
+            table = score_table(rated)
+        self._add_scorers(table, self.suite.scorers.others, rated.segments(), rated.post_edit_references)
+        return table
+
+    def own_translations(self, test_name: str) -> ScoreTable:
+        """Nobody has rated these translations, so sentence chrF stands in, labelled as a proxy."""
+        test, note = self._test_set(test_name)
+        sources, references = map(list, zip(*test, strict=True))
+        translations = self._translations("CANMT", sources)
+        gold = score("chrf", translations, references=references, lang=self.experiment.lang)["chrf"].values
+        columns = {"source": sources, "translation": translations, "reference": references, "gold": gold}
+        family, _, split = test_name.partition("/")
+        table = ScoreTable(
+            dataset=f"{family}/{self.experiment.lang}",
+            gold=_PROXY,
+            rows=pl.DataFrame(columns).with_columns(domain=pl.lit(test.domain)),
+            lang=self.experiment.lang,
+            protocol="own",
+            part=f"own-{split}",
+            note=note,
+            origin=Origin(**test.origin._asdict(), hashes=test.hashes),
+        )
+        segments = [Segment(*row[:2], row[2:]) for row in zip(translations, sources, references, strict=True)]
+        self._add_scorers(table, self.suite.scorers.own, segments, post_edits=False)
+        return table
+
+    def bleu_rows(self, test_name: str) -> list[BleuRow]:
+        test, note = self._test_set(test_name)
+        sources, references = map(list, zip(*test, strict=True))
+        label = f"{test_name}{f' ({len(test):,} sentences)' if note else ''}"
+        rows, lang = [], self.experiment.lang
+        for role in [role for role in self.models if role != "backward"]:
+            result = score("bleu", self._translations(role, sources), references=references, lang=lang)[
+                "bleu"
+            ]
+            rows.append(
+                BleuRow(
+                    system=role, lang=lang, test_set=label, bleu=result.corpus, signature=result.signature
+                )
+            )
+        return rows
+
+    def _test_set(self, name: str) -> tuple[Parallel, str]:
+        test = load_parallel(name, self.experiment.lang)
+        if (whole := len(test)) <= self.suite.max_rows:
+            return test, ""
+        part = copy(test)
+        part[:] = random.Random(self.suite.seed).sample(test, self.suite.max_rows)
+        return part, f"{len(part):,} of {whole:,} sentences, drawn at random with seed {self.suite.seed}."
+
+    def _translations(self, role: Role, sources: list[str]) -> list[str]:
+        """Kept beside the model, under the hash of its weights and the sources."""
+        model = OwnModel.open(self.models[role].folder)
+        key = hashlib.sha256(json.dumps([model.fingerprint, sources]).encode()).hexdigest()[:16]
+        path = model.folder.path.parent / "translations" / f"{model.name}-{key}.json"
+        if not path.is_file():
+            outputs = model.translator(device=self.context.device).translate(sources, model.decoding)
+            write_text(path, json.dumps([output.text for output in outputs], ensure_ascii=False, indent=0))
+        return json.loads(path.read_bytes())
+
+    def _add_scorers(
+        self, table: ScoreTable, specs: list[str], segments: Sequence[Segment], post_edits: bool
+    ) -> None:
+        notice(f"== {table.name}: {len(specs)} scorers on {len(segments):,} rows")
+        folders = {role: str(model.folder) for role, model in self.models.items()}
+        context = replace(self.context, model=folders.get("CANMT"), backward_model=folders.get("backward"))
+        for spec in specs:
+            name, _ = split_spec(spec)
+            info = scorer_class(name).info
+            known: dict[str, Any] = {}
+            role: Role = "CANMT" if info.glass_box else "backward"
+            if info.glass_box or name.startswith("rtt-"):
+                if self.no_models:
+                    table.missing[name] = self.no_models
+                    continue
+                known = {"model": self.models[role].description, "training_domain": self.experiment.domain}
+            if table.gold.kind == "proxy" and "reference" in info.needs:
+                known["apart"] = _SHARES_REFERENCE
+            add_scorers(
+                table,
+                [spec],
+                context,
+                segments=segments,
+                post_edit_references=post_edits,
+                show_progress=True,
+                **known,
+            )

@@ -1,0 +1,90 @@
+"""A suite: which models to train on what, and which scorers to run on which data."""
+
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
+
+from canmt.errors import InputError, unknown
+from canmt.languages import LanguagePair
+from canmt.text.lines import iter_decoded
+
+_SUITES = files("benchmarks") / "suites"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Experiment(_Record):
+    """One language pair's models, and the data on which they score."""
+
+    lang: str
+    train: list[str]
+    dev: str
+    test: list[str] = []  # for BLEU, and for the protocol of own translations
+    domain: str  # of the training text
+    recipe: str
+    rated: list[str] = []  # for the protocol of others' translations
+
+
+class Scorers(_Record):
+    others: list[str] = []
+    own: list[str] = []
+    without_published: list[str] = []  # for rated sets that come with no scores
+
+
+class Suite(_Record):
+    name: str
+    published: bool = False  # add every rated set, with the scores that come with it
+    baseline: bool = False  # also train the plain Transformer, and compare BLEU
+    max_rows: PositiveInt = 1400  # a larger set is scored live on a seeded part
+    seed: int = 1
+    scorers: Scorers = Scorers()
+    recipes: dict[str, dict[str, Any]] = {}  # settings as in a config file of `canmt train`
+    experiments: list[Experiment] = []
+
+
+class Limits(NamedTuple):
+    """What the command line changes in a suite."""
+
+    pairs: tuple[str, ...] = ()
+    max_steps: int | None = None
+    max_rows: int | None = None
+
+
+def profile_names() -> list[str]:
+    return sorted(
+        path.name.removesuffix(".toml") for path in _SUITES.iterdir() if path.name.endswith(".toml")
+    )
+
+
+def load_suite(profile: str, limits: Limits) -> Suite:
+    """A profile by name, or a suite file of the user's own."""
+    if profile in profile_names():
+        text = (_SUITES / f"{profile}.toml").read_text(encoding="utf-8")
+    elif profile.endswith(".toml"):
+        text = "".join(iter_decoded(profile))
+    else:
+        raise unknown("profile", profile, profile_names())
+    try:
+        suite = Suite.model_validate({"name": Path(profile).stem, **tomllib.loads(text)})
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{profile} is not valid TOML: {error}") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{profile}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+    langs = [str(LanguagePair.parse(experiment.lang)) for experiment in suite.experiments]
+    if len(set(langs)) < len(langs):
+        raise InputError(f"{profile} has two experiments for one language pair; give each its own suite")
+    for experiment in suite.experiments:
+        if experiment.recipe not in suite.recipes:
+            raise unknown("recipe", experiment.recipe, suite.recipes)
+    chosen = [
+        experiment.model_copy(update={"lang": lang})
+        for experiment, lang in zip(suite.experiments, langs, strict=True)
+        if not limits.pairs or lang in limits.pairs
+    ]
+    return suite.model_copy(update={"experiments": chosen, "max_rows": limits.max_rows or suite.max_rows})

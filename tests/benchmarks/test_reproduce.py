@@ -1,0 +1,117 @@
+import csv
+import os
+import shutil
+from importlib.resources import files
+
+import pytest
+
+from benchmarks.datasets import load_parallel, load_rated
+from benchmarks.datasets.held_out import sentence_key
+from benchmarks.reproduction.models import planned_models, training_text
+from benchmarks.reproduction.run import Reproduction
+from benchmarks.reproduction.suite import Limits, load_suite, profile_names
+from canmt.scoring.scorer import Context
+
+
+def correlations(folder):
+    with (folder / "correlations.tsv").open(encoding="utf-8") as file:
+        rows = csv.DictReader(file, dialect="excel-tab")
+        wanted = (row for row in rows if (row["slice"], row["statistic"]) == ("all", "pearson"))
+        return {(row["dataset"], row["scorer"]): row for row in wanted}
+
+
+@pytest.mark.parametrize("profile", profile_names())
+def test_every_profile_names_known_data_scorers_and_settings(profile, tmp_path):
+    suite = load_suite(profile, Limits())
+    Reproduction(suite, Limits(), tmp_path, Context()).check()
+    folders = [
+        plan.folder for each in suite.experiments for plan in planned_models(suite, each, tmp_path, None)
+    ]
+    assert len(set(folders)) == len(folders) >= len(suite.experiments)
+
+
+def test_the_full_profile_has_the_papers_directions_and_mlqe_pe():
+    langs = {experiment.lang for experiment in load_suite("full", Limits()).experiments}
+    assert langs == set(["zh-en", "fr-en", "ja-en", "en-de", "ro-en", "et-en", "ne-en", "si-en", "ru-en", "en-zh"])
+
+
+@pytest.mark.usefixtures("public_data")
+@pytest.mark.parametrize("lang", ["zh-en", "ja-en", "ru-en"])
+def test_no_training_source_is_in_a_dev_test_or_rated_set(lang):
+    (experiment,) = load_suite("full", Limits(pairs=(lang,))).experiments
+    training, dev = training_text(experiment)
+    held_out = [source for name in experiment.test for source, _ in load_parallel(name, lang)]
+    held_out += [source for source, _ in dev]
+    held_out += [source for name in experiment.rated for source in load_rated(name).sources()]
+    assert len(training) > 6000
+    assert not {sentence_key(source) for source, _ in training} & set(map(sentence_key, held_out))
+
+
+@pytest.mark.usefixtures("public_data")
+def test_published_profile_prints_real_correlations_and_then_the_papers(cli, tmp_path):
+    result = cli(
+        "reproduce", "--profile", "published", "--pairs", "ro-en,et-en", "--out", tmp_path, "--strict"
+    )
+    assert result.returncode == 0
+    row = correlations(tmp_path)["mlqe-pe/ro-en", "published:model_scores"]
+    assert float(row["low"]) < float(row["value"]) == pytest.approx(0.6470, abs=1e-4)
+    assert row["n"] == "1000"
+    assert result.stdout.index("length") < result.stdout.index("Zhang")
+
+
+@pytest.mark.usefixtures("public_data")
+def test_full_profile_in_a_few_steps_then_again_without_training(cli, tmp_path):
+    # The profile itself, with a smaller network and without the scorers that need gigabytes of weights.
+    text = (files("benchmarks") / "suites/full.toml").read_text(encoding="utf-8")
+    small = "model = { layers = 1, width = 16, feed_forward = 16 }\ndecoding = { beam_size = 1 }"
+    text = text.replace('preset = "tiny"', f'preset = "tiny"\n{small}')
+    for name in ("rtt-bertscore", "comet-qe", "bleurt", "bertscore"):
+        text = text.replace(f'"{name}",', "")
+    (tmp_path / "full.toml").write_text(text, encoding="utf-8")
+    out = tmp_path / "run"
+    command = ["reproduce", "--profile", tmp_path / "full.toml", "--out", out, "--pairs", "ro-en"]
+    command += ["--max-steps", 2, "--max-rows", 30]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("baselines.comet.Comet.missing_package", lambda: "needs an extra")
+        first = cli(*command)
+        tables = correlations(out)
+        second = cli(*command, "--strict")
+    assert (first.returncode, second.returncode) == (0, 1)
+    assert first.stderr.startswith("Expected time")
+    assert "needs an extra" in first.stdout
+    assert "Missing: comet" in first.stderr
+    assert "Transformer" in first.stdout
+    assert "proxy" in first.stdout
+    for name in ("mlqe-pe/ro-en:sample", "mlqe-pe/ro-en:own-test"):
+        assert {tables[name, scorer]["n"] for scorer in ("canmt", "tp", "d-tp", "rtt-bleu", "length")} == {
+            "30"
+        }
+    assert second.stderr.count("already trained") == 3
+    assert correlations(out) == tables
+
+
+def test_a_data_set_that_cannot_be_had_is_a_missing_row(cli, public_data, tmp_path, monkeypatch):
+    mirror = tmp_path / "mirror"
+    shutil.copytree(f"{os.environ['CANMT_MIRROR']}/sheffieldnlp", mirror / "sheffieldnlp")
+    monkeypatch.setenv("CANMT_MIRROR", str(mirror))
+    result = cli(
+        "reproduce", "--profile", "published", "--pairs", "ro-en,fr-en", "--out", tmp_path / "run", "--strict"
+    )
+    assert result.returncode == 1
+    assert "bio-mqm/fr-en" in result.stdout
+    assert "Missing: bio-mqm/fr-en" in result.stderr
+    assert ("mlqe-pe/ro-en", "length") in correlations(tmp_path / "run")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--profile quik", "did you mean 'quick'"),
+        ("--profile absent.toml", "cannot read"),
+        ("--pairs fi-en", "nothing for fi-en"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, tmp_path, arguments, message):
+    result = cli("reproduce", "--out", tmp_path, *arguments.split())
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert message in result.stderr
