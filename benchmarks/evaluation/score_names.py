@@ -16,7 +16,7 @@ _HUMAN = re.compile(
     r"|mean|zscore|hter"
 )
 _ERROR_COUNT = re.compile(
-    r"\b(h?ter|[wc]er|metric ?x|errors?|edits|distance|penalty|loss|nll|ppl|perplexity|entropy|uncertainty)\b"
+    r"\b(h?ter|[wc]er|metric ?x 2[3-5]|errors?|edits|distance|penalty|loss|nll|ppl|perplexity|entropy|uncertainty)\b"
 )
 _NOT_AN_ERROR_COUNT = re.compile(r"\b(neg|negative|minus|inv|inverse|inverted)\b|^1 ")
 _WORD = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
@@ -36,12 +36,15 @@ def is_human_score(name: str) -> bool:
 
 
 def higher_is_better(name: str, values: Sequence[float]) -> bool:
-    """By the name. An error count with no value above zero has been negated already."""
+    """By the name. An error count that is nearly always below zero has been negated already."""
     words, numbers = _words(name), [value for value in values if not math.isnan(value)]
-    if not numbers or max(numbers) <= 0 or _NOT_AN_ERROR_COUNT.search(words):
+    above, below = sum(value > 0 for value in numbers), sum(value < 0 for value in numbers)
+    if 9 * above <= below or _NOT_AN_ERROR_COUNT.search(words):
         return True
     if _ERROR_COUNT.search(words):
         return False
+    if "metricx" in words.replace(" ", ""):
+        return max(numbers) < 2  # its WMT22 versions score quality from 0 to 1; later ones, errors up to 25
     if words in ("mqm", "mqm score", "mqm mean") and min(numbers) >= 0:
         # MQM is published both as a penalty and as a score out of 100. Flawless segments show which.
         commonest, count = Counter(numbers).most_common(1)[0]

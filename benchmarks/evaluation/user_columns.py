@@ -1,6 +1,7 @@
 """Sorts a user's columns into the gold, the scorers, and those that say what each row is."""
 
 import re
+import unicodedata
 from functools import partial
 
 from benchmarks.evaluation import score_names
@@ -55,7 +56,8 @@ class UserColumns:
             return None
         cells = (row.cells[index] for row in self.rows)
         texts = [text_of(next(iter(cell), "") if isinstance(cell, list) else cell) or "" for cell in cells]
-        return texts if any(map(str.strip, texts)) else None
+        # Composed, so that an accent typed on another system makes no other source, nor a longer one.
+        return [unicodedata.normalize("NFC", text) for text in texts] if any(map(str.strip, texts)) else None
 
     def _index(self, name: str) -> int:
         return self.table.columns.index(find_name(name, self.table.columns))
@@ -109,7 +111,7 @@ class UserColumns:
             values = self._values(index)
         except InputError as error:
             raise InputError(f"{error}, or skip the column with --ignore") from None
-        apart = "by its name, it is another human score" if score_names.is_human_score(name) else ""
+        apart = "its name is that of another human score" if score_names.is_human_score(name) else ""
         return ScorerColumn(
             name=name, higher_is_better=self._higher_is_better(name, values), apart=apart
         ), values

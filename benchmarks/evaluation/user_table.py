@@ -1,6 +1,7 @@
 """A user's table as score tables, one for each language pair."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -61,20 +62,25 @@ def _frame(columns: UserColumns, lang: LanguagePair | None) -> pl.DataFrame:
         "language": _languages(columns, lang),
         "segment": _segment_ids(columns),
         "system": _labels(columns.texts("system")),
-        "domain": _labels(columns.texts("domain"), any_case=True, blank=""),
+        "domain": _labels(columns.texts("domain"), blank=""),
         **texts,
         **{f"score {index}": values for index, (_, values) in enumerate(columns.scores)},
     }
     return pl.DataFrame({name: cells for name, cells in frame.items() if cells is not None})
 
 
-def _labels(texts: list[str] | None, *, any_case: bool = False, blank: str = "(none)") -> list[str] | None:
-    """Typed labels, so that `news`, `news ` and perhaps `News` are one group."""
+def _labels(texts: list[str] | None, blank: str = "(none)") -> list[str] | None:
+    """Typed labels in their commonest spelling, so that `news`, `News ` and `news.` are one group."""
     if texts is None:
         return None
     spellings: dict[str, str] = {}
-    labels = (" ".join(unicodedata.normalize("NFC", text).split()) or blank for text in texts)
-    return [spellings.setdefault(label.casefold() if any_case else label, label) for label in labels]
+    labels = {}
+    for text, _ in Counter(texts).most_common():
+        label = " ".join(text.split()) or blank
+        labels[text] = spellings.setdefault(
+            unicodedata.normalize("NFKC", label).casefold().rstrip("."), label
+        )
+    return [labels[text] for text in texts]
 
 
 def _languages(columns: UserColumns, lang: LanguagePair | None) -> list[str]:
@@ -82,7 +88,7 @@ def _languages(columns: UserColumns, lang: LanguagePair | None) -> list[str]:
     pairs = (
         sources and targets and [f"{s.strip()}-{t.strip()}" for s, t in zip(sources, targets, strict=True)]
     )
-    labels = _labels(pairs or columns.texts("language") or targets or sources, any_case=True)
+    labels = _labels(pairs or columns.texts("language") or targets or sources)
     if labels is None:
         return [str(lang or "")] * len(columns.rows)
     names = {label: str(_pair(label) or label) for label in set(labels)}

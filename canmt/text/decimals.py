@@ -26,6 +26,7 @@ _GAPS = {
     "#n/a",
     "#div/0!",
 }
+_LONGEST = 50
 _DASHES = str.maketrans("\u2212\u2013\u2014", "---", "\u200b\u200e\u200f\ufeff")
 _NUMBER = re.compile(
     r"(?P<sign>[+-]?) ?"
@@ -86,10 +87,12 @@ def is_gap(cell: Any) -> bool:
 def _read(cell: Any) -> _Written | None:
     if cell is None:
         return _Written(math.nan)
-    if isinstance(cell, Real | Decimal) and not isinstance(cell, bool):
-        return None if abs(cell) > 1e300 else _Written(float(cell))
+    if isinstance(cell, float):
+        return None if math.isinf(cell) else _Written(float(cell))
+    if isinstance(cell, Real | Decimal) and not isinstance(cell, bool) and len(str(cell)) <= _LONGEST:
+        return _read(float(cell))
     text = str(cell)
-    if len(text) > 50:
+    if len(text) > _LONGEST:
         return None if text.strip() else _Written(math.nan)
     text = unicodedata.normalize("NFKC", text).translate(_DASHES).strip().removeprefix("'").lower()
     if text in _GAPS:

@@ -13,7 +13,7 @@ from canmt.text.delimited import read_delimited
 from canmt.text.lines import display_name, iter_decoded, iter_lines
 
 MAX_COLUMNS = 2_000
-MAX_JSON_CHARACTERS = 500_000_000  # of a .json file, which cannot be streamed
+MAX_JSON_CHARACTERS = 500_000_000  # of a JSON list, which cannot be streamed
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip")
 
@@ -54,7 +54,10 @@ def read_table(path: Path | str, encoding: str = "utf-8", wanted: str | None = N
         return _from_json(name, iter_decoded(path, encoding))
     lines = iter_lines(path, encoding, keepends=True)
     start = list(islice(lines, 10))
-    if suffix in (".jsonl", ".ndjson") or "".join(start).lstrip().startswith(('{"', '{ "')):
+    opening = "".join("".join(start)[:1000].split())
+    if opening.startswith('[{"'):
+        return _from_json(name, chain(start, lines))
+    if suffix in (".jsonl", ".ndjson") or opening.startswith('{"'):
         return from_records(name, _json_lines(name, chain(start, lines)), "line")
     return _from_grid(name, read_delimited(name, chain(start, lines), wanted), "line", absent=None)
 

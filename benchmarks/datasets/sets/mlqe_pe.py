@@ -13,7 +13,7 @@ from canmt.languages import LanguagePair
 
 _PAIRS = ("ro-en", "et-en", "ne-en", "si-en", "ru-en", "en-de", "en-zh")
 _SPLITS = ("train", "dev", "test")
-_CREDIT = "MLQE-PE (Fomicheva et al. 2022) and its raters and post-editors; github.com/sheffieldnlp/mlqe-pe"
+_CREDIT = "MLQE-PE (Fomicheva et al. 2020) and its raters and post-editors; github.com/sheffieldnlp/mlqe-pe"
 
 
 def load_rated(files: Files, lang: LanguagePair, split: str) -> RatedSet:

@@ -58,6 +58,19 @@ def test_mqm_as_penalty_or_score(scores, higher):
     assert table(RATED | {"MQM": scores}, "mqm").gold.higher_is_better == higher
 
 
+@pytest.mark.parametrize(
+    ("name", "scores", "higher"),
+    [
+        ("metricx_xxl_MQM_2020", [-0.1] + [1.05] * 11, True),
+        ("MetricX-23", [0.3] + [-4] * 11, True),
+        ("metricx", [0] + [4] * 11, False),
+        ("ter_z", [-1, -1, 2] * 4, False),
+    ],
+)
+def test_direction_follows_the_values_where_a_name_has_two_uses(name, scores, higher):
+    assert table({"human": range(12), name: scores}).columns[name].higher_is_better == higher
+
+
 def test_another_human_score_stands_apart():
     columns = table(RATED | {"z_mean": [1, 2, 3]}).columns
     assert columns["z_mean"].apart and not columns["metric"].apart
@@ -75,7 +88,7 @@ def test_one_table_for_each_language_pair():
 
 
 def test_labels_as_typed():
-    data = RATED | {"Vendor": ["A", "A ", "B"], "Domain": ["News", " news", ""]}
+    data = RATED | {"Vendor": ["A", "ａ ", "B"], "Domain": ["News", " news.", ""]}
     rows = table(data, columns={"system": "vendor"}).rows
     assert rows.select("system", "domain").rows() == [("A", "News"), ("A", "News"), ("B", "")]
 
@@ -85,6 +98,7 @@ def test_labels_as_typed():
     [
         {"seg_id": [1, 1, 1], "doc": ["a", "b", "a"]},
         {"seg_id": [1, 2, 3], "src": ["a", "b", "a"]},
+        {"src": ["T\u00fcr", "b", "Tu\u0308r "]},
         {"id": [1, 2, 1], "system": ["A", "A", "B"]},
     ],
 )

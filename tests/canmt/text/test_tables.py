@@ -89,7 +89,8 @@ def test_rows_know_their_line(tmp_path):
 def test_json_keys_may_come_late_or_nested(read):
     lines = '{"mt": "a"}\n\n{"scores": {"x": NaN, "y": 2}, "mt": "b"}\n'
     assert read(lines) == [["mt", "scores.x", "scores.y"], ["a"], ["b", None, 2]]
-    assert read(json.dumps([{"mt": "a"}], indent=1), "table.json") == [["mt"], ["a"]]
+    for name in ("table.json", "table.jsonl"):
+        assert read(json.dumps([{"mt": "a"}], indent=1), name) == [["mt"], ["a"]]
 
 
 @pytest.mark.parametrize(
