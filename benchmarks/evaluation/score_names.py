@@ -16,7 +16,8 @@ _HUMAN = re.compile(
     r"|mean|zscore|hter"
 )
 _ERROR_COUNT = re.compile(
-    r"\b(h?ter|[wc]er|metric ?x 2[3-5]|errors?|edits|distance|penalty|loss|nll|ppl|perplexity|entropy|uncertainty)\b"
+    r"\b(h?ter|[wc]er|metric ?x 2[3-5]|errors?|edits|distance|penalty"
+    r"|loss|nll|ppl|perplexity|entropy|uncertainty)\b"
 )
 _NOT_AN_ERROR_COUNT = re.compile(r"\b(neg|negative|minus|inv|inverse|inverted)\b|^1 ")
 _WORD = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
