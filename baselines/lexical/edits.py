@@ -60,6 +60,8 @@ def _candidates(words: str, goal: str, alignment: _Alignment) -> Iterator[Shift]
     """Moves of a phrase with an error to a place where the reference has that phrase, unmatched."""
     _, partner, translation_errors, reference_errors = alignment
     for start, word in enumerate(words):
+        if translation_errors.find(1, start, start + _LONGEST_SHIFT) < 0:
+            continue
         stop = start + _FARTHEST_SHIFT + 1
         place = goal.find(word, max(start - _FARTHEST_SHIFT, 0), stop)
         while place >= 0:

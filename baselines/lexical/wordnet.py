@@ -28,7 +28,7 @@ _ENDINGS = {
 
 
 class _PartOfSpeech(NamedTuple):
-    index: list[bytes]  # sorted lines: a lemma, ..., the offsets of its synsets in `data`
+    entries: list[bytes]  # sorted lines: a lemma, ..., the offsets of its synsets in `data`
     data: bytes
     irregular: dict[str, list[str]]
     endings: list[list[str]]
@@ -38,9 +38,9 @@ class _PartOfSpeech(NamedTuple):
         offsets: list[int] = []
         for form in filter(None, [word, *self.irregular.get(word, regular)]):
             start = form.encode(errors="replace") + b" "
-            place = bisect_left(self.index, start)
-            if place < len(self.index) and self.index[place].startswith(start):
-                fields = self.index[place].split()
+            place = bisect_left(self.entries, start)
+            if place < len(self.entries) and self.entries[place].startswith(start):
+                fields = self.entries[place].split()
                 offsets += map(int, fields[-int(fields[2]) :])
         return offsets
 

@@ -59,6 +59,7 @@ def compare(
     from benchmarks.comparison.ranking import Options
     from benchmarks.comparison.rows import pair_rows, segment_rows, system_rows
     from benchmarks.comparison.run import compare_systems
+    from benchmarks.comparison.tables import flag_notes
 
     context = shared.scoring_context(lang, model, backward_model, fast, device)
     files = [*(systems or []), *(reference or []), *filter(None, [source])]
@@ -87,8 +88,7 @@ def compare(
         rows = rows or (Rows.pairs if any(ranking.pairs for ranking in rankings) else Rows.systems)
         rows_of = {Rows.pairs: pair_rows, Rows.systems: system_rows, Rows.segments: segment_rows}[rows]
         print_rows((row for ranking in rankings for row in rows_of(ranking)), output_format)
-        for ranking in rankings:
-            if truncated := sum(standing.truncated for standing in ranking.standings):
-                notice(f"{ranking.scorer}: {truncated:,} segments were too long for the model")
+        for note in (note for ranking in rankings for note in flag_notes(ranking)):
+            notice(note)
     if out:
         notice(f"The report is in {out / 'report.html'} and {out / 'report.pdf'}")

@@ -29,8 +29,8 @@ _MOST_PAIRS_IN_A_TERMINAL = 15
 def terminal_text(rankings: Sequence[Ranking], options: Options, width: int) -> str:
     shown = []
     for ranking in rankings:
-        table = tables.ranking_table(ranking)
-        shown += [table, *_details(ranking, neighbours_only=len(ranking.pairs) > _MOST_PAIRS_IN_A_TERMINAL)]
+        many = len(ranking.pairs) > _MOST_PAIRS_IN_A_TERMINAL
+        shown += [tables.ranking_table(ranking), *_details(ranking, neighbours_only=many)]
     shown += [block for block in _across_languages(rankings) if isinstance(block, Table)]
     verdicts = Table(
         "verdicts",
@@ -44,11 +44,14 @@ def terminal_text(rankings: Sequence[Ranking], options: Options, width: int) -> 
 
 def report_of(rankings: Sequence[Ranking], options: Options, hashes: dict[str, str]) -> Report:
     summary: list[Block] = [Paragraph(tables.verdict(one), f"{tables.title_of(one)}:") for one in rankings]
+    if len(rankings) == 1:
+        summary += [tables.ranking_table(rankings[0]), *_figures(rankings[0])[:1]]
     summary.append(Paragraph(tables.method(options), "Method."))
     sections = [Section("Language pairs", blocks)] if (blocks := _across_languages(rankings)) else []
     for ranking in rankings:
         content: list[Block] = [tables.ranking_table(ranking), *_figures(ranking), *_details(ranking)]
-        sections.append(Section(tables.title_of(ranking), content))
+        if content := [block for block in content if block not in summary]:
+            sections.append(Section(tables.title_of(ranking), content))
     sections.append(Section("Provenance", [_provenance(rankings, hashes)]))
     return Report("Comparison of MT systems", summary, sections)
 
@@ -74,7 +77,7 @@ def _figures(ranking: Ranking) -> list[Figure]:
     scores = Intervals("", f"{ranking.scorer} ({tables.direction_of(ranking)})", entries, scorers=False)
     caption = "95% intervals. Two systems can differ significantly though their intervals overlap."
     figures = [Figure(f"ranking-{title}", f"Ranking: {title}", [scores], caption)]
-    if len(names) > 2:
+    if len(names) > 3:
         p_values = {(pair.first.system, pair.second.system): Estimate(pair.p_value) for pair in ranking.pairs}
         cells = [[p_values.get((row, column)) for column in names[1:]] for row in names[:-1]]
         matrix = Matrix("", names[:-1], names[1:], cells, "Corrected p", scale="p-value", alpha=ALPHA)
@@ -85,14 +88,14 @@ def _figures(ranking: Ranking) -> list[Figure]:
 
 def _provenance(rankings: Sequence[Ranking], hashes: dict[str, str]) -> Table:
     groups = {
-        "Inputs, with their SHA-256": hashes,
+        "Inputs, with the start of their SHA-256": {name: digest[:16] for name, digest in hashes.items()},
         "Licences of the scorers": {ranking.scorer: ranking.info.licence for ranking in rankings},
         "Versions": {name: version(name) for name in ("canmt", "numpy")},
     }
     return Table(
         "provenance",
         "This run",
-        [Column("Item", prose=True), Column("Value", prose=True)],
+        [Column("Item", prose=True), Column("Value")],
         [Group(title, [Row(item) for item in items.items()]) for title, items in groups.items() if items],
         "Each ranking gives its scorer's signature.",
     )

@@ -22,10 +22,10 @@ def language_blocks(rankings: Sequence[Ranking]) -> list[Table | Figure]:
     scorer, digits = rankings[0].scorer, min(map(digits_of, rankings))
     rows = []
     for source, row in zip(sources, grid, strict=True):
-        scores: list[Cell] = [one and Estimate(one.standings[0].score) for one in row]
+        scores: list[Cell] = [Estimate(one.standings[0].score) if one else None for one in row]
         rows.append(Row([source, *scores]))
         if any(len(ranking.standings) > 1 for ranking in rankings):
-            rows.append(Row(["", *(one and one.standings[0].system for one in row)]))
+            rows.append(Row(["", *(one.standings[0].system if one else None for one in row)]))
     table = Table(
         f"languages-{scorer}",
         f"The best {scorer} by source and target language",
@@ -46,10 +46,12 @@ def language_blocks(rankings: Sequence[Ranking]) -> list[Table | Figure]:
     )
     systems = sorted({standing.system for ranking in rankings for standing in ranking.standings})
     panels = [
-        replace(blank, title=system, cells=[[one and _cell(one, system) for one in row] for row in grid])
+        replace(
+            blank, title=system, cells=[[_cell(one, system) if one else None for one in row] for row in grid]
+        )
         for system in systems
     ]
-    caption = f"Where systems compete, a pair's best score is bold. {_CAUTION}"
+    caption = f"Where systems compete, a pair's best score is framed. {_CAUTION}"
     return [
         table,
         *(

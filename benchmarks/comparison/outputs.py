@@ -106,9 +106,13 @@ def from_table(path: Path, lang: LanguagePair | None, encoding: str) -> list[Out
 
 def _language(labels: dict[str, str], default: LanguagePair | None) -> tuple[str, LanguagePair | None]:
     """Regions stay in the label, so that en-zh_CN and en-zh_TW are not pooled."""
+    text = labels.get("language", "")
     sides = [labels.get("source_language"), labels.get("target_language")]
-    text = labels.get("language") or ("-".join(filter(None, sides)) if any(sides) else "")
-    if not text:
+    if any(sides):
+        text = "-".join(
+            filter(None, (side or rest for side, rest in zip(sides, default or ("", ""), strict=True)))
+        )
+    if not text or text.lower() in (default or ()):  # a lone `de` is no pair, so --lang must complete it
         return str(default or ""), default
     lang = LanguagePair.parse(text)
     return (text if len(_SEPARATOR.findall(text)) > 1 else str(lang)), lang

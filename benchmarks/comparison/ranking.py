@@ -1,5 +1,6 @@
 """Scores the systems of one language pair, ranks them and tests every pair."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -36,7 +37,7 @@ class Standing(NamedTuple):
     score: float
     low: float
     high: float
-    truncated: int
+    flags: str  # reasons to distrust segment scores, with their counts
 
 
 class PairTest(NamedTuple):
@@ -115,7 +116,7 @@ def rank(outputs: Outputs, key: str, scorer: Scorer, options: Options) -> Rankin
     beats = np.zeros((len(names), len(names)), dtype=bool)
     beats[first, second] = p_values[:, 0] < ALPHA
     standings = [
-        Standing(cluster, name, corpus[name], low, high, sum(score.truncated for score in scores[name]))
+        Standing(cluster, name, corpus[name], low, high, _flags(scores[name]))
         for cluster, name, (low, high) in zip(rank_clusters(beats), names, intervals.tolist(), strict=False)
     ]
     figures = np.column_stack([differences, intervals[len(names) :], p_values]).tolist()
@@ -140,6 +141,11 @@ def _statistics(scorer: Scorer, outputs: Outputs, system: str, scores: list[Scor
         line = outputs.lines[system][finite.argmin()]
         raise InputError(f"{scorer.name} has no score for line {line} of {system}; remove that segment")
     return rows
+
+
+def _flags(scores: list[Score]) -> str:
+    counts = Counter(flag for score in scores if score.truncated or score.extras for flag in score.flags)
+    return ", ".join(f"{count} {flag}" for flag, count in counts.items())
 
 
 def _formula(scorer: Scorer) -> Formula:

@@ -43,6 +43,11 @@ def verdict(ranking: Ranking) -> str:
     return f"{best.system} scores best ({score}), and beats {rivals} (p at most {_p_text(weakest)})."
 
 
+def flag_notes(ranking: Ranking) -> list[str]:
+    flagged = [standing for standing in ranking.standings if standing.flags]
+    return [f"Segments of {one.system} that {ranking.scorer} flagged: {one.flags}." for one in flagged]
+
+
 def ranking_table(ranking: Ranking) -> Table:
     outputs = ranking.outputs
     against_best = [None, *(Estimate(pair.p_value) for pair in ranking.pairs)]
@@ -53,8 +58,7 @@ def ranking_table(ranking: Ranking) -> Table:
     notes = [f"Signature: {ranking.signature}"]
     if outputs.left_out:
         notes.append(f"Segments left out, since not every system has them: {outputs.left_out:,}.")
-    if cut := [f"{one.system} {one.truncated:,}" for one in ranking.standings if one.truncated]:
-        notes.append(f"Segments too long for the model, which read only their start: {', '.join(cut)}.")
+    notes += flag_notes(ranking)
     return Table(
         f"ranking-{title_of(ranking)}",
         f"Ranking: {title_of(ranking)}",
@@ -62,7 +66,7 @@ def ranking_table(ranking: Ranking) -> Table:
             Column("System"),
             Column("Rank"),
             Column(ranking.scorer, digits_of(ranking)),
-            Column("p, against the best", 4),
+            Column("p vs best", 4),
         ],
         [Group("", rows)],
         f"Corpus scores with 95% intervals, n = {outputs.size:,}; {direction_of(ranking)}. "

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from baselines.lexical.tokenizers import tokenizer
 from benchmarks.comparison.outputs import Outputs
 from benchmarks.datasets import load_rated
 from benchmarks.races.harness import Race, Result, Timing, timed, within
@@ -14,7 +15,7 @@ from canmt.scoring.scorer import Context, Scorer, Segment
 
 _TARGET = 2
 _LAST_DIGITS = 1e-10  # the counts are the same; logarithms and sums may round otherwise
-_TER_SHARE = 0.25  # sacreBLEU's TER takes minutes on the whole set; a size of 4 gives it all
+_TER_SHARE = 0.1  # sacreBLEU's TER takes minutes on the whole set; a size of 10 gives it all
 
 
 def _wmt22(share: float, systems: int | None = None) -> Outputs:
@@ -37,6 +38,7 @@ def _forget_tokens() -> None:
 
     for kind in (tokenizer_13a.Tokenizer13a, tokenizer_re.TokenizerRegexp, tokenizer_ter.TercomTokenizer):
         kind.__call__.cache_clear()
+    tokenizer.cache_clear()
 
 
 def _load_peer(name: str) -> Any:
@@ -59,7 +61,7 @@ def _peer_metric(outputs: Outputs, kind: Any) -> Any:
     return kind(references=list(zip(*(segment.references for segment in segments), strict=True)))
 
 
-def _translations(outputs: Outputs) -> list[tuple[str, list[str]]]:
+def _translations(outputs: Outputs) -> list[tuple[str, Sequence[str]]]:
     return [(name, [one.translation for one in segments]) for name, segments in outputs.systems.items()]
 
 
@@ -103,9 +105,10 @@ def race_metrics(size: float) -> Iterator[Result]:
     results = [_race_metric(name, outputs) for name in names]
     peer, ours = _together([one.peer for one in results]), _together([one.ours for one in results])
     yield _result(" + ".join(names), outputs, peer, ours)
-    yield from results
-    outputs = _wmt22(size, systems=1)
-    yield from (_race_metric(name, outputs) for name in names)
+    yield results[-1]
+    every_system, one_system = _wmt22(size), _wmt22(size, systems=1)
+    yield from (_race_metric(name, every_system) for name in ("bleu", "chrf"))
+    yield from (_race_metric(name, one_system) for name in names)
 
 
 def _peer_tests(outputs: Outputs, test: str, kind: Any) -> list[float]:

@@ -1,7 +1,10 @@
 """BLEU, chrF, TER and HTER, held to sacreBLEU and to MLQE-PE."""
 
+import os
 import random
 import statistics
+import tarfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -175,3 +178,19 @@ def test_hter_follows_mlqe_pe_on_untokenised_text(public_data):
     assert statistics.correlation(run("hter", pairs).values, published) > 0.99
     tokenised = run("hter:tokenize=tercom", pairs).values
     assert sum(abs(ours - theirs) < 1e-4 for ours, theirs in zip(tokenised, published, strict=True)) > 960
+
+
+@pytest.mark.parametrize("split", ["dev", "test"])
+@pytest.mark.parametrize("lang", ["ro-en", "et-en", "ne-en", "si-en", "ru-en", "en-de", "en-zh"])
+def test_hter_equals_mlqe_pes_on_its_tokens(lang, split, public_data):
+    folder = Path(os.environ["CANMT_MIRROR"], "sheffieldnlp/mlqe-pe/data/post-editing", split)
+    with tarfile.open(folder / f"{lang}-{split}.tar.gz") as archive:
+        files = {Path(file.name).suffix: file for file in archive if "/._" not in file.name}
+        translations, edits, published = (
+            archive.extractfile(files[suffix]).read().decode().split("\n")[:-1]
+            for suffix in (".mt", ".pe", ".hter")
+        )
+    values = run("hter:tokenize=none", zip(translations, zip(edits), strict=True), lang).values
+    assert (
+        sum(abs(ours - float(theirs)) < 1e-4 for ours, theirs in zip(values, published, strict=True)) >= 999
+    )
