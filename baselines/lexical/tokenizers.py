@@ -56,6 +56,7 @@ def tokenizer(name: str) -> Tokenizer:
         return str.split
     from sacrebleu import BLEU, TER
 
+    original: Any
     if name.startswith("tercom"):
         original = TER(normalized=True, asian_support=name == "tercom-asian", case_sensitive=True).tokenizer
     else:
