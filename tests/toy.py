@@ -28,6 +28,9 @@ width = 48
 heads = 2
 feed_forward = 96
 
+[decoding]
+beam_size = 1
+
 [vocabulary]
 size = 500
 

@@ -33,7 +33,7 @@ class TrainedModel:
 def planned_models(
     suite: Suite, experiment: Experiment, out: Path, max_steps: int | None
 ) -> list[PlannedModel]:
-    """CANMT; the Transformer, trained the same way; and a backward Transformer where a round trip needs one."""
+    """CANMT, the Transformer trained the same way, and a backward one where a round trip needs it."""
     lang, scorers = LanguagePair.parse(experiment.lang), suite.scorers.others + suite.scorers.own
 
     def plan(role: Role, direction: LanguagePair, suffix: str) -> PlannedModel:
@@ -77,7 +77,8 @@ def train_models(experiment: Experiment, plans: list[PlannedModel], device: str)
         summary = train(plan.config, plan.lang, pairs, plan.folder, dev, device)
         description = (
             f"{'CANMT' if plan.role == 'CANMT' else 'Transformer'} {plan.lang}, "
-            f"{summary['parameters'] / 1e6:.1f}M parameters, {summary['steps']:,} steps on {summary['pairs']:,} pairs"
+            f"{summary['parameters'] / 1e6:.1f}M parameters, "
+            f"{summary['steps']:,} steps on {summary['pairs']:,} pairs"
         )
         trained[plan.role] = TrainedModel(plan.folder, description)
     return trained

@@ -95,7 +95,10 @@ class HubModel(TranslationModel):
         with quiet():
             from ctranslate2.converters import TransformersConverter
 
-            TransformersConverter(str(self._folder)).convert(str(folder))
+            try:
+                TransformersConverter(str(self._folder)).convert(str(folder))
+            except ValueError as error:
+                raise InputError(f"CTranslate2 cannot run {self.name} ({error}); set backend=torch") from None
 
     def _pair(self) -> LanguagePair:
         if self.lang is None:

@@ -1,4 +1,4 @@
-"""TP, D-TP and round trips on Hugging Face models: the real t5-small, and small random ones of other families."""
+"""TP, D-TP and round trips on the real t5-small, and on small random models of other families."""
 
 import json
 
@@ -88,10 +88,9 @@ def vocabulary_file(folder, tokens):
 def test_m2m100_is_given_its_language_marks_and_they_are_not_scored(tmp_path, pieces):
     spm, tokens = pieces
     folder = tmp_path / "model"
-    tokenizer = transformers.M2M100Tokenizer(
-        vocabulary_file(tmp_path, ["<s>", "<pad>", "</s>", "<unk>", *tokens]), spm
-    )
-    tokenizer.save_pretrained(folder)
+    vocabulary = vocabulary_file(tmp_path, ["<s>", "<pad>", "</s>", "<unk>", *tokens])
+    marks = list(transformers.M2M100Tokenizer(vocabulary, spm).lang_token_to_id)
+    transformers.M2M100Tokenizer(vocabulary, spm, additional_special_tokens=marks).save_pretrained(folder)
     config = transformers.M2M100Config(vocab_size=len(tokens) + 112, **SHAPE)
     transformers.M2M100ForConditionalGeneration(config).save_pretrained(folder)
     source, target = toy.TEST[0]

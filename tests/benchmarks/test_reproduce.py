@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from benchmarks.datasets import load_parallel, load_rated
+from benchmarks.datasets import load_parallel, load_rated, rated_names
 from benchmarks.datasets.held_out import sentence_key
 from benchmarks.reproduction.models import planned_models, training_text
 from benchmarks.reproduction.run import Reproduction
@@ -32,7 +32,8 @@ def test_every_profile_names_known_data_scorers_and_settings(profile, tmp_path):
 
 def test_the_full_profile_has_the_papers_directions_and_mlqe_pe():
     langs = {experiment.lang for experiment in load_suite("full", Limits()).experiments}
-    assert langs == set(["zh-en", "fr-en", "ja-en", "en-de", "ro-en", "et-en", "ne-en", "si-en", "ru-en", "en-zh"])
+    mlqe_pe = {name.removeprefix("mlqe-pe/") for name in rated_names() if name.startswith("mlqe-pe/")}
+    assert langs == {"zh-en", "fr-en", "ja-en", "en-de"} | mlqe_pe
 
 
 @pytest.mark.usefixtures("public_data")

@@ -135,9 +135,9 @@ def test_help_and_the_list_import_nothing_heavy(arguments):
     program = (
         "import sys, contextlib\nfrom canmt.cli.main import main\n"
         f"with contextlib.suppress(SystemExit): main({arguments})\n"
-        "sys.exit(', '.join({'torch', 'transformers', 'numpy', 'polars', 'scipy'} & set(sys.modules)) or None)"
+        "sys.exit(str({'torch', 'transformers', 'numpy', 'polars', 'scipy'} & set(sys.modules)))"
     )
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr == ""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr == "set()\n"
 
 
 def test_references_nested_the_wrong_way_are_refused():

@@ -91,7 +91,9 @@ def test_length_penalty_lengthens_translations(post_norm_model):
     short, long = (
         sum(
             len(result.translation)
-            for result in canmt.load(post_norm_model).translate(ODD_SOURCES, length_penalty=penalty)
+            for result in canmt.load(post_norm_model).translate(
+                ODD_SOURCES, beam_size=4, length_penalty=penalty
+            )
         )
         for penalty in (0, 10)
     )
