@@ -27,6 +27,8 @@ class CometModel:
         self._limit = model.encoder.max_positions - 2  # where COMET cuts each text
         model.encoder.model = _AllLayers(model.encoder.model, device, dtype)
         use_fast_linears(model)
+        if model.layerwise_attention:
+            model.layerwise_attention = _LayerMix(model.layerwise_attention)
         self._joint = isinstance(model, UnifiedMetric)
         if not self._joint:
             # Texts are embedded beforehand, each once, and reach the head in place of their token ids.
@@ -93,6 +95,33 @@ class _AllLayers(nn.Module):
     ) -> tuple[Tensor, None, list[Tensor]]:
         layers = self.encoder(input_ids, attention_mask, token_type_ids)
         return layers[-1], None, layers
+
+
+class _LayerMix(nn.Module):
+    """COMET's weighted sum of the layers, without a temporary tensor for each step of it."""
+
+    def __init__(self, original: Any) -> None:
+        super().__init__()
+        shares = original.transform_fn(torch.cat(list(original.scalar_parameters)), dim=0)
+        self.weights, self.normalise = (original.gamma * shares).tolist(), original.layer_norm
+
+    def forward(self, layers: list[Tensor], mask: Tensor) -> Tensor:
+        """Where the checkpoint asks for it, each layer is first standardised over the whole text."""
+        mixed, shift = torch.zeros_like(layers[0]), layers[0].new_zeros(len(mask), 1, 1)
+        share = (mask / (mask.sum(1, keepdim=True) * mixed.size(2))).double()
+
+        def mean_of(token_sums: Tensor) -> Tensor:
+            return (token_sums * share).sum(1).view(-1, 1, 1)
+
+        for weight, layer in zip(self.weights, layers, strict=True):
+            if self.normalise:
+                mean, mean_square = mean_of(layer.sum(2)), mean_of(layer.norm(dim=2).square())
+                scale = weight * (mean_square - mean.square() + 1e-12).rsqrt()
+                mixed.addcmul_(layer, scale.float())
+                shift += mean * scale
+            else:
+                mixed.add_(layer, alpha=weight)
+        return mixed.sub_(shift)
 
 
 def _build(checkpoint: Checkpoint) -> Any:

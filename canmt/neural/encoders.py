@@ -1,13 +1,13 @@
 """Runs a Hugging Face text encoder for inference: the same hidden states, sooner."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 
 from canmt.neural.allocator import keep_freed_memory
+from canmt.neural.attention import PackedAttention
 from canmt.neural.linears import FastLinear, use_fast_linears
 
 # The embeddings and every layer's output; the last layer's; or the last layer's first token.
@@ -32,7 +32,7 @@ def fast_encoder(model: Any, wanted: Wanted, device: torch.device, dtype: torch.
 
 def batch_tokens(device: torch.device) -> int:
     """Enough to keep the device busy; on a CPU, few enough to stay in its cache."""
-    return 1024 if device.type == "cpu" else 8192
+    return 2048 if device.type == "cpu" else 8192
 
 
 def padded(rows: Sequence[Sequence[int]], filler: int, device: torch.device) -> tuple[Tensor, Tensor]:
@@ -61,21 +61,21 @@ class PaddedEncoder(nn.Module):
 
 
 class PackedEncoder(nn.Module):
-    """BERT's layers on the batch's real tokens, laid end to end, so that padding costs nothing."""
+    """BERT's layers on the batch's real tokens, laid end to end, so that no linear layer works on padding."""
 
     def __init__(self, model: Any, wanted: Wanted, dtype: torch.dtype) -> None:
         super().__init__()
-        self.wanted = wanted
+        self.wanted, self.dtype, self.heads = wanted, dtype, model.config.num_attention_heads
         self.embeddings = model.embeddings
         self.widen = getattr(model.encoder, "embedding_projection", nn.Identity())  # as in BLEURT-20
         self.layers = nn.ModuleList()
         while model.encoder.layer:  # one at a time, so that the weights are never held twice
-            self.layers.append(_Layer(model.encoder.layer.pop(0), model.config.num_attention_heads, dtype))
+            self.layers.append(_Layer(model.encoder.layer.pop(0), dtype))
 
     def forward(self, ids: Tensor, mask: Tensor, types: Tensor | None = None) -> list[Tensor]:
         embedded = self.embeddings(input_ids=ids, token_type_ids=types)
         real = mask.flatten().nonzero().squeeze(1)
-        lengths = mask.sum(1).tolist()
+        attention = PackedAttention(mask.sum(1), self.heads, self.dtype)
 
         def unpacked(states: Tensor) -> Tensor:
             return (
@@ -90,18 +90,18 @@ class PackedEncoder(nn.Module):
             if self.wanted == "all layers":
                 earlier.append(unpacked(states))
             if self.wanted == "first token" and layer is self.layers[-1]:
-                return [layer(states, lengths, first_only=True)[:, None]]
-            states = layer(states, lengths)
+                return [layer(states, attention, first_only=True)[:, None]]
+            states = layer(states, attention)
         return [*earlier, unpacked(states)]
 
 
 class _Layer(nn.Module):
     """Products run in `dtype`. Sums and norms stay in float32, so rounding does not build up."""
 
-    def __init__(self, layer: Any, heads: int, dtype: torch.dtype) -> None:
+    def __init__(self, layer: Any, dtype: torch.dtype) -> None:
         super().__init__()
         attention = layer.attention.self
-        self.heads, self.dtype = heads, dtype
+        self.dtype = dtype
         self.project = FastLinear(attention.query, attention.key, attention.value, dtype=dtype)
         self.merge = FastLinear(layer.attention.output.dense, dtype=dtype)
         self.attention_norm = layer.attention.output.LayerNorm
@@ -109,21 +109,9 @@ class _Layer(nn.Module):
         self.contract = FastLinear(layer.output.dense, dtype=dtype)
         self.output_norm = layer.output.LayerNorm
 
-    def forward(self, states: Tensor, lengths: list[int], first_only: bool = False) -> Tensor:
-        attended = self._attend(self.project(states.to(self.dtype)), lengths)
+    def forward(self, states: Tensor, attention: PackedAttention, first_only: bool = False) -> Tensor:
+        attended = attention(self.project(states.to(self.dtype)))
         if first_only:
-            starts = torch.tensor([0, *lengths[:-1]]).cumsum(0)
-            states, attended = states[starts], attended[starts]
+            states, attended = states[attention.starts], attended[attention.starts]
         states = self.attention_norm(self.merge(attended).float().add_(states))
         return self.output_norm(self.contract(self.expand(states.to(self.dtype))).float().add_(states))
-
-    def _attend(self, projected: Tensor, lengths: list[int]) -> Tensor:
-        """Neighbours of equal length share a call, and need no mask."""
-        shapes = [(len(list(run)), length) for length, run in groupby(lengths)]
-        parts = projected.split([count * length for count, length in shapes])
-        attended = []
-        for part, shape in zip(parts, shapes, strict=True):
-            query, key, value = part.view(*shape, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-            by_head = nn.functional.scaled_dot_product_attention(query, key, value)
-            attended.append(by_head.transpose(1, 2).reshape(len(part), -1))
-        return torch.cat(attended)

@@ -12,7 +12,7 @@ from tests.baselines.standins import SHAPE, scrambled
 
 CPU = torch.device("cpu")
 MODEL = scrambled(transformers.RobertaModel(transformers.RobertaConfig(vocab_size=50, **SHAPE)))
-ROWS = st.lists(st.lists(st.integers(0, 49), min_size=1, max_size=6), min_size=1, max_size=5)
+ROWS = st.lists(st.lists(st.integers(0, 49), min_size=1, max_size=40), min_size=1, max_size=5)
 
 
 @pytest.fixture(params=["with oneDNN", "as on a GPU or ARM"], autouse=True)
