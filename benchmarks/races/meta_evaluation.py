@@ -25,12 +25,10 @@ def _sample(size: float) -> "Sample":
 
 
 def _everything(sample: "Sample") -> list[float]:
-    from benchmarks.studies.significance import tests_of
-
-    tests_of(sample)
+    sample.tests  # noqa: B018  (computed on first use, like the intervals)
     for part in (sample.statistics, *(domain.pooled for domain in sample.domains.values())):
         for statistic in part.values():
-            _ = statistic.resampled.interval
+            statistic.resampled.interval  # noqa: B018
     return [value for name in _SHARED for value in sample.statistics[name].resampled.value]
 
 

@@ -6,6 +6,7 @@ from benchmarks.statistics.bootstrap import Bootstrap, Resampled, ratio
 from benchmarks.statistics.ranking import Ranking
 
 MOST_PAIRS = 12_500_000  # all pairs of 5,000 rows
+_PAIRS_PER_CHUNK = 100_000
 
 
 def count_pairs(groups: np.ndarray) -> int:
@@ -18,37 +19,39 @@ class Pairs:
 
     def __init__(self, gold: np.ndarray, groups: np.ndarray) -> None:
         self._ranked = ranked = Ranking(gold, groups)
-        position = np.arange(len(gold))
-        later = np.cumsum(ranked.sizes)[groups[ranked.order]] - 1 - position
-        second = np.arange(later.sum()) - np.repeat(np.cumsum(later) - later - position - 1, later)
-        self._worse, self._better = np.repeat(ranked.order, later), ranked.order[second]
-        self._tied = gold[self._worse] == gold[self._better]
         self._ordered_pairs = ranked.sizes * (ranked.sizes - 1)
+        # In sorted order a row's partners follow it: first those that the gold ties with it, then the better.
+        position = np.arange(len(gold))
+        group_end = np.cumsum(ranked.sizes)[groups[ranked.order]]
+        tie_end = group_end - ((ranked.sizes[groups] - ranked.ties - ranked.signed_sums()) // 2)[ranked.order]
+        self._tied = _pairs(ranked.order, position + 1, tie_end)
+        self._untied = _pairs(ranked.order, tie_end, group_end)
 
     def best_threshold(self, scores: np.ndarray) -> float:
         """The least difference up to which scores should tie, for the best mean accuracy over groups."""
-        lead = scores[self._better] - scores[self._worse]
-        gap = np.abs(lead)
         # Tying a pair wins it if the gold ties it, and loses it if it was ordered rightly.
-        changed = np.flatnonzero(
-            (self._tied | (lead > 0)) & (gap > 0) & (gap <= gap[self._tied].max(initial=0))
-        )
-        changed = changed[np.argsort(gap[changed])]
-        gap = np.concatenate([[0], gap[changed]])
-        worth = (
-            np.where(self._tied[changed], 1, -1)
-            / self._ordered_pairs[self._ranked.groups[self._worse[changed]]]
-        )
-        gain = np.concatenate([[0], np.cumsum(worth)])
-        gain[:-1][gap[:-1] == gap[1:]] = -np.inf  # Equal gaps become ties together.
+        worth = 1 / np.maximum(self._ordered_pairs, 1)[self._ranked.groups]
+        gaps = [np.abs(scores[second] - scores[first]) for first, second in self._tied]
+        thresholds, place = np.unique(np.concatenate([[0], *gaps]), return_inverse=True)
+        gain = np.bincount(place, np.concatenate([[0], *(worth[first] for first, _ in self._tied)]))
+        for worse, better in self._untied:
+            lead = scores[better] - scores[worse]
+            lost = np.flatnonzero((lead > 0) & (lead <= thresholds[-1]))
+            lost = lost[np.argsort(lead[lost])]  # Sorted keys are found several times faster.
+            np.subtract.at(gain, np.searchsorted(thresholds, lead[lost]), worth[worse[lost]])
+        gain = np.cumsum(gain)
         rounding = 1e-3 / self._ordered_pairs.max()
-        return float(gap[np.argmax(gain >= gain.max() - rounding)])
+        return float(thresholds[np.argmax(gain >= gain.max() - rounding)])
 
     def right_pairs(self, scores: np.ndarray, threshold: float) -> np.ndarray:
         """For each row, how many of its pairs are right."""
-        lead = scores[self._better] - scores[self._worse]
-        right = np.where(self._tied, np.abs(lead) <= threshold, lead > threshold) * 1.0
-        return np.bincount(self._worse, right, len(scores)) + np.bincount(self._better, right, len(scores))
+        counts = np.zeros(len(scores))
+        for tied, chunks in ((True, self._tied), (False, self._untied)):
+            for first, second in chunks:
+                lead = scores[second] - scores[first]
+                right = (np.abs(lead) <= threshold if tied else lead > threshold) * 1.0
+                counts += np.bincount(first, right, len(scores)) + np.bincount(second, right, len(scores))
+        return counts
 
     def accuracy(self, scores: np.ndarray, thresholds: np.ndarray, bootstrap: Bootstrap) -> Resampled:
         """For each scorer, at its threshold. The groups are the source segments, or there is only one."""
@@ -59,3 +62,13 @@ class Pairs:
         influence = 2 * (right - right.mean(axis=1, keepdims=True)) / self._ordered_pairs
         linear = bootstrap.first_order(by_group[:, 0], influence)
         return Resampled(linear.value, linear.draws.clip(0, 1))
+
+
+def _pairs(rows: np.ndarray, start: np.ndarray, end: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Pairs rows[i] with each of rows[start[i]:end[i]], in chunks that fit the processor's cache."""
+    count, chunks = end - start, []
+    for some in np.array_split(np.arange(len(rows)), 1 + count.sum() // max(_PAIRS_PER_CHUNK, len(rows))):
+        partners = count[some]
+        second = np.arange(partners.sum()) + np.repeat(end[some] - np.cumsum(partners), partners)
+        chunks.append((np.repeat(rows[some], partners), rows[second]))
+    return chunks

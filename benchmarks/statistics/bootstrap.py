@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from benchmarks.statistics.resampling import bootstrap_counts, percentile_interval
 
 FEWEST_SEGMENTS = 10  # With fewer, a percentile interval is far too narrow to be called 95%.
-_MOST_KEPT_COUNTS = 4_000_000
+_MOST_KEPT_COUNTS = 250_000_000  # a byte each
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,8 @@ class Bootstrap:
         chunks = bootstrap_counts(self.units, self.resamples, self.seed)
         if self.units * self.resamples > _MOST_KEPT_COUNTS:
             return chunks
-        self._kept = self._kept or list(chunks)
-        return self._kept
+        self._kept = self._kept or [chunk.astype(np.uint8) for chunk in chunks]
+        return (chunk.astype(np.float64) for chunk in self._kept)
 
     def by_segment(self, values: np.ndarray) -> np.ndarray:
         """Sums (..., rows) to (..., segments)."""

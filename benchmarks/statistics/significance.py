@@ -7,7 +7,7 @@ from scipy.special import stdtr
 
 from benchmarks.statistics import pearson
 from benchmarks.statistics.bootstrap import Bootstrap
-from benchmarks.statistics.multiple import holm, max_t
+from benchmarks.statistics.multiple import holm, max_t, rank_clusters
 from benchmarks.statistics.resampling import permutation_p_value, swap_masks
 
 ALPHA = 0.05
@@ -19,6 +19,18 @@ class PValues(NamedTuple):
 
     one_sided: np.ndarray  # that the row's scorer is better than the column's
     adjusted: np.ndarray  # two-sided, corrected for all the pairs
+
+
+class Comparison:
+    """All three tests of scorers that are ordered best first."""
+
+    def __init__(self, gold: np.ndarray, scores: np.ndarray, permutations: int, bootstrap: Bootstrap) -> None:
+        self.williams = williams(gold, scores)
+        self.rows = self.segments = perm_both(gold, scores, permutations, bootstrap.seed)
+        if bootstrap.units < len(gold):
+            self.segments = perm_segments(gold, scores, permutations, bootstrap)
+        self.p = np.maximum(self.rows.adjusted, self.segments.adjusted)  # Both tests must see a difference.
+        self.ranks = rank_clusters(self.p <= ALPHA)
 
 
 def williams(gold: np.ndarray, scores: np.ndarray) -> PValues:

@@ -11,14 +11,14 @@ from benchmarks.statistics.significance import ALPHA
 from benchmarks.studies.cells import estimate, estimate_of, in_words, listed
 from benchmarks.studies.lineup import Lineup, families, self_estimates
 from benchmarks.studies.sample import Sample, UnsupportedError
-from benchmarks.studies.significance import tests_of
+from benchmarks.studies.significance import ranks_figure
 from reports.model import Block, Column, Group, Paragraph, Row, Table
 
 _MOST_NAMED = 4
 _PURPOSES = {
-    "partial_pearson": "with length taken out",
-    "calibrated_accuracy_by_segment": "for choosing among translations of one source",
-    "system_soft_accuracy": "for ranking whole systems",
+    "partial_pearson": "Best with length taken out",
+    "calibrated_accuracy_by_segment": "Best at choosing among translations of one source",
+    "system_soft_accuracy": "Best at ranking whole systems",
 }
 
 
@@ -42,7 +42,7 @@ def verdict(sample: Sample) -> Verdict:
         return Verdict(None, "no correlation is clearly above zero")
     unbeaten = []
     with suppress(UnsupportedError):
-        p = tests_of(sample).p[sample.compared.index(best)]
+        p = sample.tests.p[sample.compared.index(best)]
         unbeaten = [i for place, i in enumerate(sample.compared) if i != best and not p[place] <= ALPHA]
     level_with = tuple(i for i in unbeaten if i in sample.ranked)
     sureness = "clear lead" if len(sample.ranked) > 1 else "only candidate"
@@ -53,8 +53,8 @@ def verdict(sample: Sample) -> Verdict:
 
 
 def advice(lineup: Lineup) -> list[Block]:
-    if len(lineup.samples) == 1 and not lineup.labelled:
-        return [*_in_full(lineup.samples[0])]
+    if lineup.alone:
+        return [*_in_full(lineup.samples[0]), *ranks_figure(lineup)]
     verdicts = {sample: verdict(sample) for sample in lineup.samples}
     titles = ("Data set", "Use", "Pearson", "How sure", "Length alone", "n")
     table = Table(
@@ -125,7 +125,7 @@ def _in_full(sample: Sample) -> list[Paragraph]:
         text = f"On {sample.name}, {found.sureness}."
         if sample.ranked:
             text += (
-                f"The highest Pearson correlation with {sample.gold_label} is that of "
+                f" The highest Pearson correlation with {sample.gold_label} is that of "
                 f"{_with_value(sample, sample.ranked[0])}, on {len(sample):,} translations."
             )
         paragraphs.append(Paragraph(text, "No scorer can be advised."))
@@ -181,9 +181,9 @@ def _other_purposes(sample: Sample, best: int) -> str:
         if name in sample.statistics and len(sample.ranked) > 1:
             values = sample.statistics[name].resampled.value[sample.ranked]
             if not np.isnan(values).all():
-                leaders.append(f"{_name(sample, sample.ranked[np.nanargmax(values)])} {purpose}")
+                leaders.append(f"{purpose}: {_name(sample, sample.ranked[np.nanargmax(values)])}.")
     if leaders:
-        sentences.append(f"The highest figure, not tested for significance, is that of {listed(leaders)}.")
+        sentences += [*leaders, "These leads were not tested for significance."]
     return " ".join(sentences)
 
 
@@ -195,7 +195,7 @@ def _cautions(sample: Sample) -> list[str]:
     if backwards := [_name(sample, i) for i in sample.ranked if high[i] < 0]:
         cautions.append(
             f"The correlation is clearly negative for {listed(backwards)}. If lower is better there, or in "
-            "the gold, declare that and run again."
+            "the gold, say so (--lower-is-better COLUMN) and run again."
         )
     return cautions
 

@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.studies.cells import estimate, estimate_of
 from benchmarks.studies.lineup import Lineup, grouped
 from benchmarks.studies.sample import Sample, UnsupportedError
-from reports.model import Block, Cell, Column, Estimate, Group, Row, Table
+from reports.model import Block, Cell, Column, Entry, Estimate, Group, Intervals, Row, Table
 
 _POOLED = {
     "spearman": "Spearman",
@@ -58,11 +58,15 @@ def system_level(lineup: Lineup) -> list[Block]:
         "only."
     )
     blocks = _table(lineup, "system-level", "Agreement in ranking systems", _SYSTEMS, caption)
-    alone = len(lineup.samples) == 1
     for sample in lineup.featured:
-        if sample in found or (alone and len(sample.system_names) == 1):
-            blocks.append(_means(sample, None if alone else _MOST_MEANS))
-    return [*blocks, *left_out]
+        if sample in found or (lineup.alone and len(sample.system_names) == 1):
+            blocks.append(_means(sample, None if lineup.alone else _MOST_MEANS))
+    panels = [_ranking(sample) for sample in lineup.featured if sample in found and lineup.alone]
+    return [
+        *blocks,
+        *lineup.figure("systems", "Systems by mean gold", panels, "Bars: 95% intervals."),
+        *left_out,
+    ]
 
 
 def _table(lineup: Lineup, name: str, title: str, headings: dict[str, str], caption: str) -> list[Block]:
@@ -86,32 +90,36 @@ def _cells(sample: Sample, keys: tuple[str, ...], scorer: int) -> list[Cell]:
     return [*(estimate_of(sample.statistics[key], scorer) for key in keys), size]
 
 
+def _mean(sample: Sample, system: int, scorer: int | None = None) -> Estimate:
+    """Of the gold if there is no scorer; in its own direction."""
+    mean = estimate(sample.systems.means, (0 if scorer is None else 1 + scorer, system))
+    if (sample.table.gold if scorer is None else sample.columns[scorer]).higher_is_better:
+        return mean
+    value, low, high = (None if end is None else -end for end in (mean.value, mean.high, mean.low))
+    return Estimate(value, low, high)
+
+
+def _best_first(sample: Sample) -> list[tuple[int, str]]:
+    order = np.argsort(-sample.systems.means.value[0], kind="stable").tolist()
+    return [(system, sample.system_names[system] or "(no name)") for system in order]
+
+
+def _ranking(sample: Sample) -> Intervals:
+    entries = [Entry(name, _mean(sample, system)) for system, name in _best_first(sample)]
+    return Intervals(sample.name, f"Mean {sample.gold_label}", entries, scorers=False)
+
+
 def _means(sample: Sample, most: int | None) -> Table:
-    means, shown = sample.systems.means, [i for i in sample.in_order if not sample.columns[i].control][:most]
-
-    def as_given(side: int, system: int, higher_is_better: bool) -> Estimate:
-        mean = estimate(means, (side, system))
-        if higher_is_better:
-            return mean
-        value, low, high = (None if end is None else -end for end in (mean.value, mean.high, mean.low))
-        return Estimate(value, low, high)
-
+    shown = [i for i in sample.in_order if not sample.columns[i].control][:most]
     rows = [
-        Row(
-            [
-                sample.system_names[system] or "(no name)",
-                as_given(0, system, sample.table.gold.higher_is_better),
-                *(as_given(1 + i, system, sample.columns[i].higher_is_better) for i in shown),
-                int(sample.systems.sizes[system]),
-            ]
-        )
-        for system in np.argsort(-means.value[0], kind="stable")
+        Row([name, *(_mean(sample, system, i) for i in (None, *shown)), int(sample.systems.sizes[system])])
+        for system, name in _best_first(sample)
     ]
     return Table(
         f"systems-{sample.name}",
         f"{sample.name}: system means",
         [*map(Column, ["System", sample.gold_label, *(sample.columns[i].name for i in shown), "n"])],
         [Group("", rows)],
-        "Best first by the gold, beside the best-correlated scorers. Every mean is over the same rated rows, "
-        "on its own scale, with its 95% interval.",
+        "Systems and scorers are in order of the gold and of their correlation with it. Every mean is over "
+        "the same rated rows, on its own scale, with its 95% interval.",
     )

@@ -11,10 +11,6 @@ from benchmarks.studies.sample import Sample
 from reports.model import Cell, Column, Estimate, Group, Row
 
 KEY_COLUMNS = (Column("Scorer"), Column("Ref."))
-KEY = (
-    "Brackets: 95% bootstrap interval, resampled by source segment. Ref.: needs a reference. "
-    "Bold: best. Underlined: best unsupervised."
-)
 _KINDS = ("Supervised", "Unsupervised", "Other scorers", "Not ranked", "Control")
 
 Places = list[tuple[Sample, int]]  # where a scorer has scores
@@ -43,6 +39,22 @@ def scorer_groups(samples: Sequence[Sample], last_cells: Callable[[Places], list
     if missing := [Row([name], missing="; ".join(why)) for name, why in reasons.items() if why]:
         groups.append(Group("Missing", missing))
     return groups
+
+
+def key_to(groups: Sequence[Group]) -> str:
+    """Explains the marks that the rows use."""
+    shown = [
+        cell for group in groups for row in group.rows for cell in row.cells if isinstance(cell, Estimate)
+    ]
+    marks = {
+        "Brackets: 95% bootstrap interval, resampled by source segment.": any(
+            cell.interval for cell in shown
+        ),
+        "Ref.: needs a reference.": True,
+        "Bold: best.": any(cell.bold for cell in shown),
+        "Underlined: best unsupervised.": any(cell.underline for cell in shown),
+    }
+    return " ".join(text for text, used in marks.items() if used)
 
 
 def size_group(samples: Sequence[Sample], last_columns: int) -> Group:

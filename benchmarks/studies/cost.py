@@ -1,7 +1,7 @@
 """Cost (the paper's Appendix D): measured seconds for 200 segments, against correlation."""
 
 from benchmarks.studies.cells import estimate_of
-from benchmarks.studies.lineup import Lineup
+from benchmarks.studies.lineup import Lineup, label
 from benchmarks.studies.sample import Sample, UnsupportedError
 from reports.model import Block, Column, Estimate, Group, Point, Row, Scatter, Table
 
@@ -28,9 +28,11 @@ def cost(lineup: Lineup) -> list[Block]:
         rows = []
         for index, seconds in timed.items():
             column = sample.columns[index]
-            name = column.name + " (not ranked)" * bool(column.apart)
             rows.append(
-                Row([name, Estimate(seconds), estimate_of(sample.pearson, index), len(sample)], column.name)
+                Row(
+                    [label(column), Estimate(seconds), estimate_of(sample.pearson, index), len(sample)],
+                    column.name,
+                )
             )
         groups.append(Group(sample.name, rows))
     columns = [Column("Scorer"), Column("Seconds per 200"), Column("Pearson"), Column("n")]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.studies.cells import estimate_of
-from benchmarks.studies.comparison import KEY, KEY_COLUMNS, Places, notes, scorer_groups, size_group
+from benchmarks.studies.comparison import KEY_COLUMNS, Places, key_to, notes, scorer_groups, size_group
 from benchmarks.studies.lineup import Lineup, grouped
 from benchmarks.studies.sample import MOST_DOMAINS, Sample, UnsupportedError
 from reports.model import Block, Cell, Column, Estimate, Lines, Series, Table
@@ -56,7 +56,8 @@ def _table(lineup: Lineup, members: list[Sample], scorers: set[str]) -> Table:
         + (", trained on" if is_training_domain(part) else "")
         for part in parts
     ]
-    caption = f"{KEY} Spread: the standard deviation of the row's correlations."
+    groups = scorer_groups(parts, _spread)
+    caption = f"{key_to(groups)} Spread: the standard deviation of the row's correlations."
     if several:
         caption += " Shown: the scorers that all these data sets have. Nothing is pooled across them."
     remarks = notes(parts)
@@ -67,7 +68,7 @@ def _table(lineup: Lineup, members: list[Sample], scorers: set[str]) -> Table:
     return Table(
         *lineup.titled(f"domains-{name}", f"{name}: Pearson correlation with {first.gold_label} by domain"),
         [*KEY_COLUMNS, *map(Column, [*headings, "Spread"])],
-        [*scorer_groups(parts, _spread), size_group(parts, 1)],
+        [*groups, size_group(parts, 1)],
         caption,
         remarks,
         key_columns=len(KEY_COLUMNS),

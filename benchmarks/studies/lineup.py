@@ -25,10 +25,15 @@ class Lineup:
     samples: Sequence[Sample]
     labelled: bool = False
 
+    @property
+    def alone(self) -> bool:
+        """Whether the report is about one score table."""
+        return len(self.samples) == 1 and not self.labelled
+
     @cached_property
     def featured(self) -> list[Sample]:
         """Those drawn in figures: any with CANMT, then those with most scorers, one of each family first."""
-        wanted = sorted(self.samples, key=lambda one: (not self_estimates(one), -len(one.ranked)))
+        wanted = sorted(self.samples, key=_interest)
         firsts = [members[0] for members in grouped(wanted, _family).values()]
         wanted.sort(key=lambda one: (not self_estimates(one), one not in firsts))
         return [sample for sample in self.samples if sample in wanted[:MOST_FEATURED]]
@@ -79,27 +84,13 @@ class Lineup:
         brief = len({sample.table.name for sample in cells}) > MOST_FEATURED
         groups = []
         for sample, cells_of in cells.items():
-            if brief:
-                kept = {*sample.ranked[:1], *self_estimates(sample), sample.control}
-                rows = [
-                    Row([sample.name, sample.columns[i].name, *cells_of(i)])
-                    for i in sample.compared
-                    if i in kept
-                ]
-            else:
-                rows = [
-                    Row([_label(sample.columns[i]), *cells_of(i)], sample.columns[i].name)
-                    for i in sample.in_order
-                ]
+            kept = {*sample.ranked[:1], *self_estimates(sample), sample.control}
+            shown = [i for i in sample.in_order if i in kept or not brief]
+            rows = [Row([label(sample.columns[i]), *cells_of(i)], sample.columns[i].name) for i in shown]
             groups.append(Group(f"{sample.name}, against {sample.gold_label}", rows))
-        keys = [Column("Scorer")]
         if brief:
-            keys, groups = (
-                [Column("Data set"), *keys],
-                [Group("", [row for one in groups for row in one.rows])],
-            )
             caption += " Shown: the best-correlated scorer, CANMT where it ran, and the control."
-        return [Table(*self.titled(name, title), [*keys, *columns], groups, caption, key_columns=len(keys))]
+        return [Table(*self.titled(name, title), [Column("Scorer"), *columns], groups, caption)]
 
     def titled(self, name: str, title: str) -> tuple[str, str]:
         protocol = self.samples[0].table.protocol
@@ -116,7 +107,12 @@ def grouped(samples: Iterable[Sample], key: Callable[[Sample], Key]) -> dict[Key
 def families(samples: Iterable[Sample]) -> list[tuple[str, list[Sample]]]:
     """The samples that stand side by side, of one family and gold, with a name for them."""
     groups = grouped(samples, lambda sample: (_family(sample), sample.gold_label))
+    groups = dict(sorted(groups.items(), key=lambda item: min(map(_interest, item[1]))))
     return [(name if len(members) > 1 else members[0].name, members) for (name, _), members in groups.items()]
+
+
+def _interest(sample: Sample) -> tuple[bool, int]:
+    return not self_estimates(sample), -len(sample.ranked)
 
 
 def _family(sample: Sample) -> str:
@@ -129,5 +125,5 @@ def self_estimates(sample: Sample) -> list[int]:
     return [i for i in sample.ranked if sample.columns[i].name.startswith("canmt")]
 
 
-def _label(column: ScorerColumn) -> str:
+def label(column: ScorerColumn) -> str:
     return f"{column.name} (not ranked)" if column.apart else column.name

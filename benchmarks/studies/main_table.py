@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.statistics.bootstrap import Resampled
 from benchmarks.studies.cells import estimate
-from benchmarks.studies.comparison import KEY, KEY_COLUMNS, Places, notes, scorer_groups, size_group
+from benchmarks.studies.comparison import KEY_COLUMNS, Places, key_to, notes, scorer_groups, size_group
 from benchmarks.studies.lineup import PROTOCOLS, Lineup, families
 from benchmarks.studies.sample import Sample
 from reports.model import Cell, Column, Estimate, Group, Row, Table
@@ -67,7 +67,7 @@ def _table(name: str, samples: list[Sample]) -> Table:
         f"{name}: Pearson correlation with {first.gold_label}, on {PROTOCOLS[first.table.protocol]}",
         [*KEY_COLUMNS, *map(Column, headings + ["Average"] * averaged)],
         [*groups, size_group(samples, averaged)],
-        KEY,
+        key_to(groups),
         notes(samples),
         key_columns=len(KEY_COLUMNS),
     )

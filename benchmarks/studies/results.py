@@ -79,7 +79,7 @@ class Results:
 
     def terminal_text(self) -> str:
         """The main tables, then the advice."""
-        width = shutil.get_terminal_size((120, 24)).columns
+        width = shutil.get_terminal_size((100, 24)).columns
         texts = []
         for block in (*self.report.sections[0].blocks, *self.report.summary):
             if isinstance(block, Table):

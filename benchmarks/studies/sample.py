@@ -11,6 +11,7 @@ import polars as pl
 from benchmarks.score_table import LENGTH_CONTROL, ScorerColumn, ScoreTable
 from benchmarks.statistics.bootstrap import Bootstrap
 from benchmarks.statistics.catalogue import Catalogue, Statistic
+from benchmarks.statistics.significance import FEWEST_ROWS, Comparison
 from benchmarks.statistics.systems import MOST_CELLS, MOST_SYSTEMS, Systems
 
 MOST_DOMAINS = 30
@@ -88,7 +89,8 @@ class Sample:
     def gold_label(self) -> str:
         gold = self.table.gold
         if gold.kind == "human":
-            return gold.name if "human" in gold.name.lower() else f"human {gold.name}"
+            label = gold.name if "human" in gold.name.lower() else f"human {gold.name}"
+            return "human ratings" if label.lower() == "human" else label
         return f"{gold.name} ({'a proxy, not human' if gold.kind == 'proxy' else gold.kind})"
 
     @property
@@ -152,6 +154,14 @@ class Sample:
     @property
     def control(self) -> int | None:
         return next((i for i in self.compared if self.columns[i].control), None)
+
+    @cached_property
+    def tests(self) -> Comparison:
+        """Of `compared`, in its order."""
+        self.require(rows=FEWEST_ROWS)
+        if len(self.compared) < 2:
+            raise UnsupportedError("there is only one scorer to compare")
+        return Comparison(self.gold, self.scores[self.compared], self.resamples, self.bootstrap)
 
     def require(self, *, rows: int = 0, scorers: int = 1) -> None:
         if len(self) < rows:

@@ -1,15 +1,12 @@
 """Which differences between scorers are more than chance, and the rank clusters that follow."""
 
-from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
+from itertools import combinations, zip_longest
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from benchmarks.statistics.multiple import rank_clusters
-from benchmarks.statistics.significance import ALPHA, FEWEST_ROWS, PValues, perm_both, perm_segments, williams
+from benchmarks.statistics.significance import ALPHA
 from benchmarks.studies.cells import estimate_of
 from benchmarks.studies.lineup import Lineup
 from benchmarks.studies.sample import Sample, UnsupportedError
@@ -23,43 +20,10 @@ _RULE = (
 )
 
 
-@dataclass(frozen=True)
-class Tests:
-    """Over `sample.compared`, in its order."""
-
-    williams: PValues
-    rows: PValues
-    segments: PValues
-
-    @property
-    def p(self) -> np.ndarray:
-        return np.maximum(self.rows.adjusted, self.segments.adjusted)
-
-    @property
-    def ranks(self) -> list[int]:
-        return rank_clusters(self.p <= ALPHA)
-
-
-_tested: WeakKeyDictionary[Sample, Tests] = WeakKeyDictionary()
-
-
-def tests_of(sample: Sample) -> Tests:
-    sample.require(rows=FEWEST_ROWS)
-    if len(sample.compared) < 2:
-        raise UnsupportedError("there is only one scorer to compare")
-    if sample not in _tested:
-        gold, scores = sample.gold, sample.scores[sample.compared]
-        rows = segments = perm_both(gold, scores, sample.resamples, sample.seed)
-        if sample.bootstrap.units < len(sample):
-            segments = perm_segments(gold, scores, sample.resamples, sample.bootstrap)
-        _tested[sample] = Tests(williams(gold, scores), rows, segments)
-    return _tested[sample]
-
-
 def pair_rows(sample: Sample) -> list[dict[str, Any]]:
     """Every test of every pair, as TEST_COLUMNS; none if the data supports no test."""
     try:
-        tests = tests_of(sample)
+        tests = sample.tests
     except UnsupportedError:
         return []
     named = {"williams": tests.williams, "perm_both": tests.rows, "perm_segments": tests.segments}
@@ -73,49 +37,51 @@ def pair_rows(sample: Sample) -> list[dict[str, Any]]:
 
 
 def significance(lineup: Lineup) -> list[Block]:
-    found, left_out = lineup.each("Significance testing", tests_of)
+    found, left_out = lineup.each("Significance testing", lambda sample: sample.tests)
     featured = [sample for sample in lineup.featured if sample in found]
-    blocks = lineup.figure(
-        "ranks",
-        "Pearson correlation and rank clusters",
-        [_intervals(sample, found[sample]) for sample in featured],
-        f"Bars: 95% intervals. {_RULE}",
-    )
-    if len(featured) == 1:
+    if lineup.alone:  # Its ranks are on the first page.
         caption = "The larger of the two permutation tests' corrected p-values, for each pair of scorers."
-        blocks += lineup.figure(
-            "significance", "Which differences are significant", [_matrix(featured[0])], caption
+        blocks = lineup.figure(
+            "significance", "Which differences are significant", [*map(_matrix, featured)], caption
         )
+    else:
+        blocks = ranks_figure(lineup)
     blocks += lineup.scorer_table(
         "significance",
         "Rank clusters, and each scorer tested against the best",
         [*map(Column, ["Pearson", "Rank", "p, Williams", "p, PERM-BOTH", "p, by segment", "n"])],
-        {sample: partial(_cells, sample, found[sample]) for sample in featured},
+        {sample: partial(_cells, sample) for sample in featured},
         f"{_RULE} Williams's test, with Holm's correction, takes all rows as independent. A p-value below "
-        "0.001 shows as 0.001.",
+        "0.001 shows as 0.001. significance.tsv has every pair.",
     )
     return [*blocks, *left_out]
 
 
-def _intervals(sample: Sample, tests: Tests) -> Intervals:
-    entries = [
-        Entry(sample.columns[i].name, estimate_of(sample.pearson, i), rank)
-        for i, rank in zip(sample.compared, tests.ranks, strict=True)
-    ]
-    return Intervals(sample.name, f"Pearson with {sample.gold_label}", entries)
+def ranks_figure(lineup: Lineup) -> list[Block]:
+    """Without tests there are no clusters, but the correlations still show."""
+    ranks, _ = lineup.each("", lambda sample: sample.tests.ranks, lineup.featured)
+    panels = []
+    for sample in (one for one in lineup.featured if one.compared):
+        entries = [
+            Entry(sample.columns[i].name, estimate_of(sample.pearson, i), rank)
+            for i, rank in zip_longest(sample.compared, ranks.get(sample, ()))
+        ]
+        panels.append(Intervals(sample.name, f"Pearson with {sample.gold_label}", entries))
+    caption = "Bars: 95% intervals. Within a rank, no scorer is significantly better than another."
+    return lineup.figure("ranks", "Pearson correlation and rank clusters", panels, caption)
 
 
 def _matrix(sample: Sample) -> Matrix:
     names = [sample.columns[i].name for i in sample.compared]
-    cells = [[None if np.isnan(p) else Estimate(p) for p in row] for row in tests_of(sample).p[:-1, 1:]]
+    cells = [[None if np.isnan(p) else Estimate(p) for p in row] for row in sample.tests.p[:-1, 1:]]
     return Matrix(sample.name, names[:-1], names[1:], cells, "p", scale="p-value", alpha=ALPHA, digits=3)
 
 
-def _cells(sample: Sample, tests: Tests, scorer: int) -> list[Cell]:
+def _cells(sample: Sample, scorer: int) -> list[Cell]:
     correlation = estimate_of(sample.pearson, scorer)
     if scorer not in sample.compared:
         return [correlation, None, None, None, None, len(sample)]
-    place = sample.compared.index(scorer)
+    tests, place = sample.tests, sample.compared.index(scorer)
     p_values = [
         _p(test.adjusted[0, place]) if place else None
         for test in (tests.williams, tests.rows, tests.segments)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from benchmarks.statistics import catalogue
+from benchmarks.statistics import accuracy, catalogue
 from benchmarks.statistics.accuracy import Pairs, count_pairs
 from benchmarks.statistics.bootstrap import Bootstrap
 from benchmarks.statistics.catalogue import Catalogue
@@ -50,6 +50,14 @@ def test_calibration_finds_the_least_of_the_best_thresholds(rows):
     assert found.value[0] == pytest.approx(expected.max())
 
 
+def test_chunks_change_nothing(monkeypatch):
+    gold, noise = np.random.default_rng(0).integers(5, size=(2, 60))
+    whole = accuracies(gold, gold + noise / 3)
+    monkeypatch.setattr(accuracy, "_PAIRS_PER_CHUNK", 1)
+    for name, found in accuracies(gold, gold + noise / 3).items():
+        np.testing.assert_allclose(found.resampled.stacked, whole[name].resampled.stacked)
+
+
 def test_translations_of_one_source_are_compared_only_with_each_other():
     found = accuracies([1, 2, 3, 4], [8, 9, 1, 2], segments=np.array([0, 0, 1, 1]))
     assert found["accuracy_by_segment"].resampled.value[0] == 1
@@ -59,8 +67,8 @@ def test_translations_of_one_source_are_compared_only_with_each_other():
 def test_the_pooled_interval_has_the_width_of_kendalls():
     gold, noise = np.random.default_rng(0).normal(size=(2, 400))
     rows = Catalogue(gold, (gold + noise)[None], Bootstrap(np.arange(400), 400, 1))
-    kendall, accuracy = rows.pooled()["kendall"].resampled, rows.accuracy()["accuracy"].resampled
-    np.testing.assert_allclose(accuracy.stacked, (1 + kendall.stacked) / 2)  # so it is without ties
+    kendall, pairwise = rows.pooled()["kendall"].resampled, rows.accuracy()["accuracy"].resampled
+    np.testing.assert_allclose(pairwise.stacked, (1 + kendall.stacked) / 2)  # so it is without ties
 
 
 def test_too_many_pairs_give_a_reason(monkeypatch):

@@ -30,7 +30,7 @@ def test_no_advice_from_noise_or_from_a_few_rows():
     assert "no correlation is clearly above zero" in first_page(studied(plain(gold, metric=noise)))
     text = first_page(studied(plain(range(5), metric=range(5))))
     assert text.startswith("No scorer can be advised.")
-    assert "fewer than 10 source segments" in text
+    assert "fewer than 10 source segments. The highest" in text
 
 
 def test_a_proxy_is_not_called_human():

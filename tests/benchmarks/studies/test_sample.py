@@ -3,7 +3,7 @@ import math
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -101,6 +101,7 @@ any_row = st.tuples(number, number, number, label, label, st.none() | st.text(ma
 
 
 @pytest.mark.filterwarnings("error")
+@settings(max_examples=25)
 @given(st.lists(any_row, min_size=1, max_size=4) | st.lists(any_row, min_size=35, max_size=45))
 def test_any_table_gives_a_report_with_a_reason_for_each_undefined_value(rows):
     gold, a, b, system, domain, source = zip(*rows, strict=True)

@@ -130,6 +130,6 @@ def test_a_run_of_many_data_sets_draws_four_and_canmt_among_them():
     tables[5].add(ScorerColumn(name="canmt"), tables[5].scores["poor"])
     results = studied(*tables)
     assert [panel.title for panel in panels(results, "review")] == [tables[i].name for i in (0, 1, 2, 5)]
-    shown = [row.cells[:2] for row in named(results, "review").rows]
-    assert {name for name, _ in shown} == {table.name for table in tables}
-    assert [scorer for name, scorer in shown if name == "set5/ro-en"] == ["good", "canmt", "length"]
+    groups = named(results, "review").groups
+    assert [group.title.partition(",")[0] for group in groups] == [table.name for table in tables]
+    assert [row.scorer for row in groups[5].rows] == ["good", "canmt", "length"]
