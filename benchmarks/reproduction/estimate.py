@@ -61,8 +61,14 @@ def _seconds_per_token(shape: Shape, vocabulary: int, device_name: str) -> float
 
     keep_freed_memory()
     device = pick_device(device_name)
-    sizes = {"source_vocabulary": vocabulary, "target_vocabulary": vocabulary}
-    network = Canmt(ModelConfig(lang="xx-xx", shape=shape, shared_vocabulary=True, **sizes)).to(device)
+    config = ModelConfig(
+        lang="",
+        shape=shape,
+        source_vocabulary=vocabulary,
+        target_vocabulary=vocabulary,
+        shared_vocabulary=True,
+    )
+    network = Canmt(config).to(device)
     tokens = _PROBE_TOKENS * (8 if device.type == "cuda" else 1)
     ids = torch.randint(
         UNKNOWN + 1, vocabulary, (tokens // _SENTENCE_TOKENS, _SENTENCE_TOKENS), device=device

@@ -36,8 +36,9 @@ class Model:
     def decoding(self, beam_size: int | None = None, length_penalty: float | None = None) -> Decoding:
         """The model's stored search settings, with the given ones in their place."""
         given = {"beam_size": beam_size, "length_penalty": length_penalty}
+        chosen = {key: value for key, value in given.items() if value is not None}
         try:
-            return Decoding(**self._decoding.model_dump() | {k: v for k, v in given.items() if v is not None})
+            return Decoding.model_validate(self._decoding.model_dump() | chosen)
         except ValidationError as error:
             problem = error.errors()[0]
             raise InputError(f"{str(problem['loc'][0]).replace('_', ' ')}: {problem['msg']}") from None

@@ -73,18 +73,22 @@ def read_lines(path: Path | str, encoding: str = "utf-8") -> list[str]:
 
 
 def iter_aligned(paths: Sequence[Path | str], encoding: str = "utf-8") -> Iterator[tuple[str, ...]]:
-    """The files' lines side by side; unequal counts are an error once the shortest file ends."""
+    """The files' lines side by side. Blank lines after the end of the shortest file are no segments."""
     if sum(str(path) == STANDARD_INPUT for path in paths) > 1:
         raise InputError("only one input can come from standard input")
-    files = [iter_lines(path, encoding) for path in paths]
-    for shared, row in enumerate(zip_longest(*files)):
-        if None in row:
-            counts = (
-                f"{display_name(path)} has {shared + (line is not None) + sum(1 for _ in rest)}"
-                for path, line, rest in zip(paths, row, files, strict=True)
-            )
-            raise InputError(f"the files must have the same number of lines: {', '.join(counts)}")
-        yield row
+    counts, aligned, text_is_left = [0] * len(paths), 0, False
+    for row in zip_longest(*(iter_lines(path, encoding) for path in paths)):
+        if None not in row:
+            aligned += 1
+            yield row
+        else:
+            counts = [count + (line is not None) for count, line in zip(counts, row, strict=True)]
+            text_is_left = text_is_left or any(line and line.strip() for line in row)
+    if text_is_left:
+        listed = (
+            f"{display_name(path)} has {aligned + more}" for path, more in zip(paths, counts, strict=True)
+        )
+        raise InputError(f"the files must have the same number of lines: {', '.join(listed)}")
 
 
 def read_aligned(paths: Sequence[Path | str], encoding: str = "utf-8") -> list[list[str]]:

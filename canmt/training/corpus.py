@@ -44,7 +44,8 @@ class Corpus:
     """The pairs that fit the length limit, in one flat array: source, target, source, target, ..."""
 
     def __init__(self, pairs: Pairs, source: Vocabulary, target: Vocabulary, max_length: int) -> None:
-        parts, lengths = [], []
+        parts = []
+        lengths: list[int] = []
         for start in range(0, len(pairs), _PAIRS_TOKENISED_AT_ONCE):
             sources, targets = zip(*pairs[start : start + _PAIRS_TOKENISED_AT_ONCE], strict=True)
             encoded = zip(source.encode(sources), target.encode(targets), strict=True)

@@ -51,6 +51,12 @@ def test_unreadable_files_are_refused_with_the_cause(tmp_path, name, content, me
         read_lines(tmp_path / name)
 
 
+def test_blank_lines_at_the_end_of_one_file_are_no_segments(tmp_path):
+    (tmp_path / "plain").write_text("a\nb\n")
+    (tmp_path / "padded").write_text("a\n\n \n\n")
+    assert read_aligned([tmp_path / "plain", tmp_path / "padded"]) == [["a", "b"], ["a", ""]]
+
+
 def test_unequal_files_are_named_with_their_counts(tmp_path):
     (tmp_path / "one").write_text("a\n")
     (tmp_path / "three").write_text("a\nb\nc")
