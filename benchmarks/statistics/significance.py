@@ -22,14 +22,13 @@ class PValues(NamedTuple):
 
 
 class Comparison:
-    """All three tests of scorers that are ordered best first."""
+    """The tests of scorers that are ordered best first. If rows share segments, it needs resamples."""
 
     def __init__(self, gold: np.ndarray, scores: np.ndarray, permutations: int, bootstrap: Bootstrap) -> None:
         self.williams = williams(gold, scores)
-        self.rows = self.segments = perm_both(gold, scores, permutations, bootstrap.seed)
-        if bootstrap.units < len(gold):
-            self.segments = perm_segments(gold, scores, permutations, bootstrap)
-        self.p = np.maximum(self.rows.adjusted, self.segments.adjusted)  # Both tests must see a difference.
+        self.rows = perm_both(gold, scores, permutations, bootstrap.seed)
+        self.segments = by_segment(gold, scores, bootstrap) if bootstrap.units < len(gold) else None
+        self.p = np.maximum(self.rows.adjusted, (self.segments or self.rows).adjusted)  # Both must agree.
         self.ranks = rank_clusters(self.p <= ALPHA)
 
 
@@ -52,30 +51,44 @@ def williams(gold: np.ndarray, scores: np.ndarray) -> PValues:
 
 def perm_both(gold: np.ndarray, scores: np.ndarray, permutations: int, seed: int) -> PValues:
     """PERM-BOTH (Deutsch, Dror and Roth 2021): in each row, two z-scores swap with chance one half."""
-    return _swap_test(pearson.terms(gold, scores), permutations, seed)
-
-
-def perm_segments(gold: np.ndarray, scores: np.ndarray, permutations: int, bootstrap: Bootstrap) -> PValues:
-    """The same with whole source segments swapped, since translations of one source are not independent."""
-    return _swap_test(bootstrap.by_segment(pearson.terms(gold, scores)), permutations, bootstrap.seed)
-
-
-def _swap_test(terms: np.ndarray, permutations: int, seed: int) -> PValues:
-    _, columns, units = terms.shape
-    first, second = np.triu_indices(columns - 1, 1)
+    terms = pearson.terms(gold, scores)
+    units = len(gold)
+    first, second = np.triu_indices(len(scores), 1)
     totals, flat = terms.sum(axis=-1), terms.reshape(-1, units).T
     swapped = np.concatenate([mask @ flat for mask in swap_masks(units, permutations, seed)])
     swapped = swapped.reshape(permutations, *totals.shape)[..., 1:]
     gained = swapped[..., second] - swapped[..., first]
-    gold = np.broadcast_to(totals[:, :1], (permutations, 3, 1))
+    gold_sums = np.broadcast_to(totals[:, :1], (permutations, 3, 1))
     a, b = (
         # A swap can leave a side constant, and so without any relation to the gold.
-        np.nan_to_num(pearson.from_sums(np.concatenate([gold, sums], axis=-1)))
+        np.nan_to_num(pearson.from_sums(np.concatenate([gold_sums, sums], axis=-1)))
         for sums in (totals[:, 1 + first] + gained, totals[:, 1 + second] - gained)
     )
     correlations = pearson.from_sums(totals)
     observed = correlations[first] - correlations[second]
-    return _as_matrices(columns - 1, permutation_p_value(a - b, observed), max_t(a - b, observed))
+    return _from_null(len(scores), a - b, observed)
+
+
+def by_segment(gold: np.ndarray, scores: np.ndarray, bootstrap: Bootstrap) -> PValues:
+    """A paired bootstrap-t test on the source segments' jackknife pseudo-values of the difference.
+
+    Ratings are skewed, and a few segments hold much of their variance. Then swapping whole segments misses
+    even wide gaps, and flipping signs raises false alarms; studentising each resample does neither.
+    """
+    sums = np.moveaxis(bootstrap.by_segment(pearson.terms(gold, scores)), -1, 0)
+    whole = pearson.from_sums(sums.sum(axis=0))
+    without = np.nan_to_num(pearson.from_sums(sums.sum(axis=0) - sums)).T
+    pseudo = (bootstrap.units - 1) * (without.mean(axis=1, keepdims=True) - without)
+    first, second = np.triu_indices(len(scores), 1)
+    gaps = (pseudo[first] - pseudo[second]).round(8)  # A scorer and its copy differ by rounding alone.
+    mean, square = (bootstrap.segment_totals(power) / bootstrap.units for power in (gaps, gaps**2))
+    spread = np.sqrt(np.maximum(square - mean**2, 1e-16))
+    observed = (whole[first] - whole[second]).round(12) / spread[0]
+    return _from_null(len(scores), mean[1:] / spread[1:], observed)
+
+
+def _from_null(scorers: int, null: np.ndarray, observed: np.ndarray) -> PValues:
+    return _as_matrices(scorers, permutation_p_value(null, observed), max_t(null, observed))
 
 
 def _as_matrices(scorers: int, one_sided: np.ndarray, adjusted: np.ndarray) -> PValues:

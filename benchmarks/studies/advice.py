@@ -47,16 +47,16 @@ def verdict(sample: Sample) -> Verdict:
     level_with = tuple(i for i in unbeaten if i in sample.ranked)
     sureness = "clear lead" if len(sample.ranked) > 1 else "only candidate"
     if level_with:
-        sureness = f"level with {len(level_with)} other{'s' * (len(level_with) > 1)}"
+        sureness = f"not clear of {len(level_with)} other{'s' * (len(level_with) > 1)}"
     beats_control = sample.control not in unbeaten
-    return Verdict(best, sureness if beats_control else "does not beat length", level_with, beats_control)
+    return Verdict(best, sureness if beats_control else "not clear of length", level_with, beats_control)
 
 
 def advice(lineup: Lineup) -> list[Block]:
     if lineup.alone:
         return [*_in_full(lineup.samples[0]), *ranks_figure(lineup)]
     verdicts = {sample: verdict(sample) for sample in lineup.samples}
-    titles = ("Data set", "Use", "Pearson", "How sure", "Length alone", "n")
+    titles = ("Data set", "Best", "Pearson", "How sure", "Length alone", "n")
     table = Table(
         *lineup.titled("advice", "The scorer that agrees best with the gold on each data set"),
         [Column(title, digits=2, prose=title == "How sure") for title in titles],
@@ -73,7 +73,8 @@ def _overall(lineup: Lineup, verdicts: dict[Sample, Verdict]) -> list[Paragraph]
     advised = [sample for sample, found in verdicts.items() if found.best is not None]
     chosen = defaultdict(list)
     for name, members in families(lineup.samples):
-        if any(sample in advised for sample in members) and (best := _best_on_average(members)):
+        useful = any(sample in advised and verdicts[sample].beats_control for sample in members)
+        if useful and (best := _best_on_average(members)):
             chosen[best].append(name)
     choices = [f"{scorer} on {listed(names)}" for scorer, names in chosen.items()]
     sentences = [f"Use {'; '.join(choices)}."] if choices else []
@@ -157,7 +158,7 @@ def _how_sure(sample: Sample, found: Verdict, best: int) -> str:
             names = [_name(sample, i) for i in found.level_with]
             if len(names) > _MOST_NAMED + 1:
                 names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
-            text += f"This data cannot tell it from {listed(names)}: among these, cost may decide."
+            text += f"Its lead over {listed(names)} is not significant: it could be chance."
         else:
             text += "Its lead over every other scorer is significant, after correcting for many comparisons."
     if sample.control is not None:

@@ -43,6 +43,6 @@ def cost(lineup: Lineup) -> list[Block]:
 def _timed(sample: Sample) -> dict[int, float]:
     """Quickest first."""
     timed = {i: column.seconds_per_200 for i, column in enumerate(sample.columns) if column.seconds_per_200}
-    if all(sample.columns[i].control for i in timed):
-        raise UnsupportedError("no scorer was timed; the scores came with the data or from the cache")
+    if sum(not sample.columns[i].control for i in timed) < 2:
+        raise UnsupportedError("fewer than two scorers were timed; given and cached scores have no cost")
     return dict(sorted(timed.items(), key=lambda item: item[1]))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.score_table import LENGTH_CONTROL, ScorerColumn, ScoreTable
-from benchmarks.statistics.bootstrap import Bootstrap
+from benchmarks.statistics.bootstrap import FEWEST_SEGMENTS, Bootstrap
 from benchmarks.statistics.catalogue import Catalogue, Statistic
 from benchmarks.statistics.significance import FEWEST_ROWS, Comparison
 from benchmarks.statistics.systems import MOST_CELLS, MOST_SYSTEMS, Systems
@@ -161,6 +161,8 @@ class Sample:
         self.require(rows=FEWEST_ROWS)
         if len(self.compared) < 2:
             raise UnsupportedError("there is only one scorer to compare")
+        if self.bootstrap.units < min(len(self), FEWEST_SEGMENTS):
+            raise UnsupportedError(f"the rows share fewer than {FEWEST_SEGMENTS} source segments")
         return Comparison(self.gold, self.scores[self.compared], self.resamples, self.bootstrap)
 
     def require(self, *, rows: int = 0, scorers: int = 1) -> None:

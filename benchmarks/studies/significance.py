@@ -14,9 +14,9 @@ from reports.model import Block, Cell, Column, Entry, Estimate, Intervals, Matri
 
 TEST_COLUMNS = ("dataset", "higher", "lower", "test", "p_one_sided", "p_adjusted")
 _RULE = (
-    "One scorer beats another if both permutation tests say so at 5%: PERM-BOTH, which swaps single rows, "
-    "and the same test swapping whole source segments. A new rank starts with the first scorer that one of "
-    "the rank above beats. The tests are two-sided and corrected for all pairs of scorers on the data set."
+    "One scorer beats another at 5% by PERM-BOTH and, where rows share source segments, also by a "
+    "bootstrap test that resamples whole segments. A new rank starts with the first scorer that one of the "
+    "rank above beats. The tests are two-sided and corrected for all pairs of scorers on the data set."
 )
 
 
@@ -26,12 +26,13 @@ def pair_rows(sample: Sample) -> list[dict[str, Any]]:
         tests = sample.tests
     except UnsupportedError:
         return []
-    named = {"williams": tests.williams, "perm_both": tests.rows, "perm_segments": tests.segments}
+    named = {"williams": tests.williams, "perm_both": tests.rows, "by_segment": tests.segments}
     names = [sample.columns[i].name for i in sample.compared]
     rows = [
         (sample.name, names[i], names[j], test, float(p.one_sided[i, j]), float(p.adjusted[i, j]))
         for i, j in combinations(range(len(names)), 2)
         for test, p in named.items()
+        if p
     ]
     return [dict(zip(TEST_COLUMNS, row, strict=True)) for row in rows]
 
@@ -40,7 +41,7 @@ def significance(lineup: Lineup) -> list[Block]:
     found, left_out = lineup.each("Significance testing", lambda sample: sample.tests)
     featured = [sample for sample in lineup.featured if sample in found]
     if lineup.alone:  # Its ranks are on the first page.
-        caption = "The larger of the two permutation tests' corrected p-values, for each pair of scorers."
+        caption = "For each pair, the larger corrected p-value of PERM-BOTH and of the test by segment."
         blocks = lineup.figure(
             "significance", "Which differences are significant", [*map(_matrix, featured)], caption
         )
@@ -83,7 +84,7 @@ def _cells(sample: Sample, scorer: int) -> list[Cell]:
         return [correlation, None, None, None, None, len(sample)]
     tests, place = sample.tests, sample.compared.index(scorer)
     p_values = [
-        _p(test.adjusted[0, place]) if place else None
+        _p(test.adjusted[0, place]) if place and test else None
         for test in (tests.williams, tests.rows, tests.segments)
     ]
     return [correlation, tests.ranks[place], *p_values, len(sample)]

@@ -8,7 +8,7 @@ from scipy import stats
 
 from benchmarks.statistics.bootstrap import Bootstrap
 from benchmarks.statistics.multiple import holm, rank_clusters
-from benchmarks.statistics.significance import perm_both, perm_segments, williams
+from benchmarks.statistics.significance import by_segment, perm_both, williams
 
 GOLD = np.array([1, 2, 2, 3, 4, 4, 5, 3.0])
 SCORES = np.array(
@@ -43,7 +43,8 @@ def test_perm_both_agrees_with_trying_every_swap():
 
 def test_a_scorer_is_no_better_than_its_copy():
     copies = np.array([SCORES[0], 3 * SCORES[0] + 1, SCORES[1]])
-    for found in (williams(GOLD, copies), perm_both(GOLD, copies, 200, seed=1)):
+    shared = by_segment(np.tile(GOLD, 4), np.tile(copies, 4), Bootstrap(np.arange(32) // 3, 200, 1))
+    for found in (williams(GOLD, copies), perm_both(GOLD, copies, 200, seed=1), shared):
         assert found.one_sided[0, 1] == found.adjusted[0, 1] == 1
 
 
@@ -59,16 +60,26 @@ def test_false_alarms_among_equal_scorers_on_shared_segments():
     segment, alarms = np.repeat(np.arange(40), 8), []
     for seed in range(150):
         generator = np.random.default_rng(seed)
-        gold, *noise = generator.normal(size=(6, 40))[:, segment] + 0.3 * generator.normal(size=(6, 320))
+        gold, *noise = -generator.exponential(size=(6, 40))[:, segment] + 0.3 * generator.normal(
+            size=(6, 320)
+        )
         scores = gold + np.array(noise)
         tests = (
             perm_both(gold, scores, 200, seed),
-            perm_segments(gold, scores, 200, Bootstrap(segment, 0, seed)),
+            by_segment(gold, scores, Bootstrap(segment, 200, seed)),
         )
         alarms.append([np.nanmin(test.adjusted) <= 0.05 for test in tests])
-    by_row, by_segment = np.mean(alarms, axis=0)
-    assert by_segment <= 0.09
-    assert by_row > 0.5
+    rows, segments = np.mean(alarms, axis=0)
+    assert segments <= 0.09
+    assert rows > 0.5
+
+
+def test_a_wide_gap_is_found_though_a_few_segments_hold_most_of_the_variance():
+    generator = np.random.default_rng(0)
+    segment = np.repeat(np.arange(50), 10)
+    gold = np.where(segment < 4, -8, 0) + generator.normal(size=500)
+    scores = np.array([gold] * 9 + [-gold]) + generator.normal(size=(10, 500))
+    assert by_segment(gold, scores, Bootstrap(segment, 1000, 1)).adjusted[0, -1] < 0.01
 
 
 def test_holm():

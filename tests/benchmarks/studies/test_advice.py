@@ -14,7 +14,7 @@ def test_a_clear_lead():
 def test_a_copy_is_level():
     table = rated()
     table.add(ScorerColumn(name="copy"), table.scores["good"])
-    assert "cannot tell it from copy" in first_page(studied(table))
+    assert "lead over copy is not significant" in first_page(studied(table))
 
 
 def test_a_scorer_that_only_senses_length():
@@ -23,6 +23,8 @@ def test_a_scorer_that_only_senses_length():
     gold, scores = -length + 10 * generator.normal(size=(2, 200))
     table = plain(gold, {"source": ["x" * size for size in length], "segment": range(200)}, metric=scores)
     assert "no scorer is shown to beat that" in first_page(studied(table))
+    assert "Use good on toy/ro-en." in first_page(studied(table, rated()))
+    assert "metric on mine" not in first_page(studied(table, rated()))
 
 
 def test_no_advice_from_noise_or_from_a_few_rows():
@@ -46,7 +48,7 @@ def test_many_data_sets():
     assert "Use good on toy." in first_page(results)
     assert "on toy/ro-en, canmt takes place 1 of 3" in first_page(results)
     rows = cells(named(results, "advice"))
-    assert [(row["Use"], row["How sure"]) for row in rows.values()] == [
+    assert [(row["Best"], row["How sure"]) for row in rows.values()] == [
         ("canmt", "clear lead"),
         ("good", "clear lead"),
     ]

@@ -81,7 +81,7 @@ def test_what_bare_numbers_cannot_support_is_left_out_with_its_reason():
     assert reasons == {
         "Correlation by domain": "the rows name no domains",
         "Ensembles": "it needs 2 scorers with a defined correlation, besides the control",
-        "Cost": "no scorer was timed; the scores came with the data or from the cache",
+        "Cost": "fewer than two scorers were timed; given and cached scores have no cost",
         "The length study": "the rows have no source text",
         "Significance testing": "there is only one scorer to compare",
         "System-level agreement": "the rows name no systems",
