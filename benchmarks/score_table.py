@@ -17,6 +17,7 @@ from canmt.storage import atomic_file, write_text
 
 FORMAT_VERSION = 1
 TEXT_COLUMNS = ("segment", "system", "domain", "source", "translation", "reference")
+_LIST_COLUMNS = {"ratings": pl.List(pl.Float64), "raters": pl.List(pl.String)}
 LENGTH_CONTROL = "length"
 
 Protocol = Literal["own", "others"]
@@ -66,6 +67,7 @@ class ScoreTable:
 
     `rows` needs the column `gold`; those of TEXT_COLUMNS are optional. `segment` identifies the source
     segment, which the systems' translations share. Scores keep their own direction; NaN is a gap.
+    `ratings` may list the single ratings whose mean is the gold, and `raters` who gave them.
     """
 
     dataset: str  # "mlqe-pe/ro-en"
@@ -83,7 +85,9 @@ class ScoreTable:
     def __post_init__(self) -> None:
         given = [name for name in TEXT_COLUMNS if name in self.rows.columns]
         self.rows = self.rows.select(
-            *(pl.col(name).cast(pl.String) for name in given), pl.col("gold").cast(pl.Float64)
+            *(pl.col(name).cast(pl.String) for name in given),
+            pl.col("gold").cast(pl.Float64),
+            *(pl.col(name).cast(kind) for name, kind in _LIST_COLUMNS.items() if name in self.rows.columns),
         )
 
     @property

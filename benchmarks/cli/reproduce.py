@@ -24,6 +24,10 @@ def reproduce(
     max_rows: Annotated[
         int | None, Option(min=20, help="Score at most this many rows of a set live.")
     ] = None,
+    ratings: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A `canmt rate export` of the translations in DIR/to-rate. Repeatable."),
+    ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Exit with status 1 if a data set or scorer is missing.")
     ] = False,
@@ -50,12 +54,14 @@ def reproduce(
     command = [
         "canmt reproduce",
         *(f"--{key} {value}" for key, value in given.items() if value),
+        *(f"--ratings {path.name}" for path in ratings or ()),
         *["--fast"] * fast,
     ]
 
     from benchmarks.reproduction.run import Reproduction
 
-    results = Reproduction(suite, limits, out, Context(fast=fast, device=device)).run(" ".join(command))
+    context = Context(fast=fast, device=device)
+    results = Reproduction(suite, limits, out, context, ratings or ()).run(" ".join(command))
     if output_format == OutputFormat.table:
         print(results.terminal_text(), flush=True)
     else:

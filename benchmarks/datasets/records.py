@@ -41,6 +41,7 @@ class RatedRow(NamedTuple):
     ratings: tuple[float, ...] = ()  # each rater's raw score, where the data has them
     log_probs: tuple[float, ...] | None = None  # the translating system's, end of sentence included
     hter: float | None = None
+    z_ratings: tuple[float, ...] = ()  # each rater's z-score, where `human` is their mean
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,9 @@ def score_table(rated: RatedSet, *, part: str = "", note: str = "") -> ScoreTabl
         del columns["domain"]
     if all(fields["references"]):
         columns["reference"] = [references[0] for references in fields["references"]]
+    ratings = fields["ratings" if rated.gold.raw_scale is None else "z_ratings"]
+    if all(ratings):
+        columns["ratings"] = list(map(list, ratings))
     low, high = rated.gold.scale
     table = ScoreTable(
         dataset=rated.name,

@@ -15,6 +15,7 @@ _HUMAN = re.compile(
     r"(human|gold|rater|annotator|judge)( .*)?|(z|raw|da|mqm|esa|sqm|da sqm)( (mean|scores?|z))?"
     r"|mean|zscore|hter"
 )
+_RATER = re.compile(r"(rater|annotator|judge) .+|human \d+")
 _ERROR_COUNT = re.compile(
     r"\b(h?ter|[wc]er|metric ?x 2[3-5]|errors?|edits|distance|penalty"
     r"|loss|nll|ppl|perplexity|entropy|uncertainty)\b"
@@ -34,6 +35,10 @@ def is_identifier(name: str) -> bool:
 
 def is_human_score(name: str) -> bool:
     return bool(_HUMAN.fullmatch(_words(name)))
+
+
+def is_rater(name: str) -> bool:
+    return bool(_RATER.fullmatch(_words(name)))
 
 
 def higher_is_better(name: str, values: Sequence[float]) -> bool:

@@ -7,11 +7,13 @@ from functools import partial
 from benchmarks.evaluation import score_names
 from benchmarks.evaluation.request import Request, find_name
 from benchmarks.evaluation.sources import all_rows
+from benchmarks.evaluation.user_ratings import single_ratings
 from benchmarks.score_table import Gold, ScorerColumn
 from canmt.errors import InputError, unknown
-from canmt.text.columns import ROLES, Roles, role_of, text_of
+from canmt.text.columns import ROLES, Roles, plain_name, role_of, text_of
 from canmt.text.decimals import NumberColumn, is_gap
 from canmt.text.tables import Row, Table, is_blank
+from human_eval import exported
 
 _SUMMARY_LABEL = re.compile(
     r"(grand )?(totals?|sum|mean|average|avg|median|std|stdev|min|max|count)\W*", re.I
@@ -29,7 +31,12 @@ class UserColumns:
         self.unrated = len(rows) - len(self.rows)
         if not self.rows:
             raise InputError(f"{table.name} has no row with a number in '{table.columns[gold]}'")
-        ignored = {self._index(name) for name in request.ignore} - {gold}
+        self.task = exported.checked_task(table, self.rows)
+        ignored = {self._index(name) for name in request.ignore}
+        if self.task:
+            own = (*exported.ON_THE_SCALE, *exported.STANDARDISED, *exported.BOOKKEEPING)
+            ignored |= {index for index, name in enumerate(table.columns) if _is_among(name, own)}
+        ignored -= {gold}
         self._numbers = {
             index: NumberColumn(row.cells[index] for row in self.rows)
             for index, name in enumerate(table.columns)
@@ -47,6 +54,8 @@ class UserColumns:
         self.human = self._values(gold)
         self.gold = self._gold(gold, request.scale)
         self.scores = [self._scorer(index) for index in scorers]
+        by_rater = {one.name: values for one, values in self.scores if score_names.is_rater(one.name)}
+        self.ratings = single_ratings(table, self.rows, self.human, by_rater)
 
     def texts(self, role: str) -> list[str] | None:
         """The role's column, where the table has one with something in it."""
@@ -97,13 +106,23 @@ class UserColumns:
         return self._declared[name] if name in self._declared else score_names.higher_is_better(name, values)
 
     def _gold(self, index: int, scale: tuple[float, float] | None) -> Gold:
+        column = name = self.table.columns[index]
+        higher_is_better = self._higher_is_better(column, self.human)
+        if (task := self.task) and _is_among(column, (*exported.ON_THE_SCALE, *exported.STANDARDISED)):
+            higher_is_better = self._declared.get(column, task.higher_is_better)
+            if _is_among(column, exported.STANDARDISED):
+                name = f"{task.gold} (z-score)"
+            else:
+                name, scale = (
+                    task.gold if _is_among(column, ("mean", "score")) else column,
+                    scale or task.scale,
+                )
         for row, value in enumerate(self.human):
             if scale and not scale[0] <= value <= scale[1]:
                 raise InputError(
                     f"{self._place(index, row)}: {value:g} is outside {scale[0]:g} to {scale[1]:g}"
                 )
-        name = self.table.columns[index]
-        return Gold(name=name, scale=scale, higher_is_better=self._higher_is_better(name, self.human))
+        return Gold(name=name, scale=scale, higher_is_better=higher_is_better)
 
     def _scorer(self, index: int) -> tuple[ScorerColumn, list[float]]:
         name = self.table.columns[index]
@@ -115,6 +134,10 @@ class UserColumns:
         return ScorerColumn(
             name=name, higher_is_better=self._higher_is_better(name, values), apart=apart
         ), values
+
+
+def _is_among(column: str, names: tuple[str, ...]) -> bool:
+    return plain_name(column) in map(plain_name, names)
 
 
 def _without_summaries(rows: list[Row]) -> list[Row]:

@@ -23,7 +23,8 @@ def prepare_table(table: Table, request: Request, name: str, hashes: dict[str, s
     columns = UserColumns(table, request)
     frame = _frame(columns, request.lang)
     notes = [f"Rows with no '{columns.gold.name}', left out: {columns.unrated}."] if columns.unrated else []
-    if columns.texts("rater") and (averaged := _average_raters(frame)).height < frame.height:
+    raters = _labels(columns.texts("rater"))
+    if raters and (averaged := _average_raters(frame, raters)).height < frame.height:
         notes.append(f"{frame.height} ratings were averaged into {averaged.height} rows, one a translation.")
         frame = averaged
     groups = frame.partition_by("language", as_dict=True)
@@ -64,6 +65,7 @@ def _frame(columns: UserColumns, lang: LanguagePair | None) -> pl.DataFrame:
         "system": _labels(columns.texts("system")),
         "domain": _labels(columns.texts("domain"), blank=""),
         **texts,
+        **columns.ratings,
         **{f"score {index}": values for index, (_, values) in enumerate(columns.scores)},
     }
     return pl.DataFrame({name: cells for name, cells in frame.items() if cells is not None})
@@ -122,12 +124,16 @@ def _numbered(keys: Iterable[Hashable]) -> list[str]:
     return [str(numbers.setdefault(key, len(numbers) + 1)) for key in keys]
 
 
-def _average_raters(frame: pl.DataFrame) -> pl.DataFrame:
+def _average_raters(frame: pl.DataFrame, raters: list[str]) -> pl.DataFrame:
     """One row for each translation, where the table has one for each rating."""
     keys = [name for name in ("language", "segment", "system", "translation") if name in frame.columns]
     if "segment" not in keys and "translation" not in keys:
         return frame
     numbers = pl.col(pl.Float64)
+    frame = frame.drop("ratings", strict=False).with_columns(raters=pl.Series(raters))
     return frame.group_by(keys, maintain_order=True).agg(
-        numbers.fill_nan(None).mean(), pl.exclude(pl.Float64).first()
+        numbers.fill_nan(None).mean(),
+        pl.exclude(pl.Float64).exclude("raters").first(),
+        "raters",
+        ratings="gold",
     )

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -15,6 +16,7 @@ from benchmarks.datasets.records import Parallel, RatedSet
 from benchmarks.evaluation.live import add_scorers
 from benchmarks.evaluation.published import score_table
 from benchmarks.reproduction.models import Role, TrainedModel
+from benchmarks.reproduction.ratings import SYSTEM, OwnRatings
 from benchmarks.reproduction.suite import Experiment, Suite
 from benchmarks.score_table import Gold, Origin, ScoreTable
 from benchmarks.studies.run import BleuRow
@@ -23,10 +25,26 @@ from canmt.inference.own_model import OwnModel
 from canmt.progress import notice
 from canmt.scoring.registry import scorer_class, split_spec
 from canmt.scoring.scorer import Context, Segment
-from canmt.storage import write_text
+from canmt.storage import atomic_file, write_text
 
 _PROXY = Gold(name="chrF", kind="proxy")
 _SHARES_REFERENCE = "it reads the same reference as the proxy"
+
+
+def own_sources(suite: Suite) -> Iterator[str]:
+    """Every source that the protocol of own translations will translate."""
+    for experiment in suite.experiments if suite.scorers.own else ():
+        for name in experiment.test:
+            yield from (source for source, _ in _test_set(suite, experiment, name)[0])
+
+
+def _test_set(suite: Suite, experiment: Experiment, name: str) -> tuple[Parallel, str]:
+    test = load_parallel(name, experiment.lang)
+    if (whole := len(test)) <= suite.max_rows:
+        return test, ""
+    part = copy(test)
+    part[:] = random.Random(suite.seed).sample(test, suite.max_rows)
+    return part, f"{len(part):,} of {whole:,} sentences, drawn at random with seed {suite.seed}."
 
 
 @dataclass
@@ -52,30 +70,39 @@ class Bench:
         self._add_scorers(table, self.suite.scorers.others, rated.segments(), rated.post_edit_references)
         return table
 
-    def own_translations(self, test_name: str) -> ScoreTable:
-        """Nobody has rated these translations, so sentence chrF stands in, labelled as a proxy."""
-        test, note = self._test_set(test_name)
+    def own_translations(self, test_name: str, ratings: OwnRatings, out: Path) -> ScoreTable:
+        """The gold is the ratings of exactly these translations. Without any, chrF stands in as a proxy."""
+        test, note = _test_set(self.suite, self.experiment, test_name)
         sources, references = map(list, zip(*test, strict=True))
-        translations = self._translations("CANMT", sources)
-        gold = score("chrf", translations, references=references, lang=self.experiment.lang)["chrf"].values
-        columns = {"source": sources, "translation": translations, "reference": references, "gold": gold}
+        translations, lang = self._translations("CANMT", sources), self.experiment.lang
+        rows = pl.DataFrame({"source": sources, "translation": translations, "reference": references})
+        rows = rows.with_columns(domain=pl.lit(test.domain))
         family, _, split = test_name.partition("/")
+        with atomic_file(out / "to-rate" / f"{family}-{split}.{lang}.jsonl") as partial:
+            rows.with_columns(system=pl.lit(SYSTEM), lang=pl.lit(lang)).write_ndjson(partial)
+        if rated := ratings.join(rows):
+            rows, gold, hashes = rated
+            note = f"{note} {rows.height:,} of {len(test):,} translations were rated.".strip()
+        else:
+            chrf = score("chrf", translations, references=references, lang=lang)["chrf"].values
+            rows, gold, hashes = rows.with_columns(gold=pl.Series(chrf)), _PROXY, {}
         table = ScoreTable(
-            dataset=f"{family}/{self.experiment.lang}",
-            gold=_PROXY,
-            rows=pl.DataFrame(columns).with_columns(domain=pl.lit(test.domain)),
-            lang=self.experiment.lang,
+            dataset=f"{family}/{lang}",
+            gold=gold,
+            rows=rows,
+            lang=lang,
             protocol="own",
             part=f"own-{split}",
             note=note,
-            origin=Origin(**test.origin._asdict(), hashes=test.hashes),
+            origin=Origin(**test.origin._asdict(), hashes=test.hashes | hashes),
         )
-        segments = [Segment(*row[:2], row[2:]) for row in zip(translations, sources, references, strict=True)]
+        texts = rows.select("translation", "source", "reference").iter_rows()
+        segments = [Segment(*row[:2], row[2:]) for row in texts]
         self._add_scorers(table, self.suite.scorers.own, segments, post_edits=False)
         return table
 
     def bleu_rows(self, test_name: str) -> list[BleuRow]:
-        test, note = self._test_set(test_name)
+        test, note = _test_set(self.suite, self.experiment, test_name)
         sources, references = map(list, zip(*test, strict=True))
         label = f"{test_name}{f' ({len(test):,} sentences)' if note else ''}"
         rows, lang = [], self.experiment.lang
@@ -89,14 +116,6 @@ class Bench:
                 )
             )
         return rows
-
-    def _test_set(self, name: str) -> tuple[Parallel, str]:
-        test = load_parallel(name, self.experiment.lang)
-        if (whole := len(test)) <= self.suite.max_rows:
-            return test, ""
-        part = copy(test)
-        part[:] = random.Random(self.suite.seed).sample(test, self.suite.max_rows)
-        return part, f"{len(part):,} of {whole:,} sentences, drawn at random with seed {self.suite.seed}."
 
     def _translations(self, role: Role, sources: list[str]) -> list[str]:
         """Kept beside the model, under the hash of its weights and the sources."""

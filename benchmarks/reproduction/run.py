@@ -1,5 +1,6 @@
 """Runs a suite from its data to its run folder."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks.datasets import load_rated, parallel_names, rated_names
@@ -8,7 +9,8 @@ from benchmarks.evaluation.live import add_scorers
 from benchmarks.evaluation.published import score_table
 from benchmarks.reproduction.estimate import expected_time
 from benchmarks.reproduction.models import PlannedModel, planned_models, train_models
-from benchmarks.reproduction.protocols import Bench
+from benchmarks.reproduction.protocols import Bench, own_sources
+from benchmarks.reproduction.ratings import OwnRatings
 from benchmarks.reproduction.suite import Experiment, Limits, Suite
 from benchmarks.score_table import ScoreTable
 from benchmarks.studies.run import BleuRow, Results, Run, check_run_folder, write_run
@@ -19,8 +21,11 @@ from canmt.scoring.scorer import Context
 
 
 class Reproduction:
-    def __init__(self, suite: Suite, limits: Limits, out: Path, context: Context) -> None:
+    def __init__(
+        self, suite: Suite, limits: Limits, out: Path, context: Context, ratings: Iterable[Path] = ()
+    ) -> None:
         self.suite, self.limits, self.out, self.context = suite, limits, out, context
+        self.ratings = OwnRatings(ratings)
         self.tables: dict[str, ScoreTable] = {}
         self.bleu: list[BleuRow] = []
         self.missing: dict[str, str] = {}
@@ -69,6 +74,8 @@ class Reproduction:
         present = {*map(_pair_of, self._published_names()), *(each.lang for each in self.suite.experiments)}
         if absent := sorted(set(self.limits.pairs) - present):
             raise InputError(f"the {self.suite.name} profile has nothing for {', '.join(absent)}")
+        if self.ratings:
+            self.ratings.check_sources(own_sources(self.suite))
 
     def _published_names(self) -> list[str]:
         names = rated_names() if self.suite.published else []
@@ -101,7 +108,7 @@ class Reproduction:
         ]
         for test in experiment.test if bench.models else ():
             if self.suite.scorers.own:
-                tables.append(bench.own_translations(test))
+                tables.append(bench.own_translations(test, self.ratings, self.out))
             if self.suite.scorers.own or self.suite.baseline:
                 self.bleu += bench.bleu_rows(test)
         self.tables |= {table.name: table for table in tables}

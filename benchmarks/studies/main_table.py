@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from benchmarks.statistics.bootstrap import Resampled
+from benchmarks.studies import raters
 from benchmarks.studies.cells import estimate
 from benchmarks.studies.comparison import KEY_COLUMNS, Places, key_to, notes, scorer_groups, size_group
 from benchmarks.studies.lineup import PROTOCOLS, Lineup, families
@@ -61,23 +62,39 @@ def _table(name: str, samples: list[Sample]) -> Table:
     groups = scorer_groups(samples, lambda places: [_average(places, len(samples))] * averaged)
     if averaged:
         groups = _with_best_average(groups)
+    rater_groups = _rater_groups(samples)
     headings = [one.table.dataset.partition("/")[2] or one.table.lang or "Pearson" for one in samples]
     return Table(
         f"pearson-{name}",
         f"{name}: Pearson correlation with {first.gold_label}, on {PROTOCOLS[first.table.protocol]}",
         [*KEY_COLUMNS, *map(Column, headings + ["Average"] * averaged)],
-        [*groups, size_group(samples, averaged)],
+        [*groups, *rater_groups, size_group(samples, averaged)],
         key_to(groups),
-        notes(samples),
+        notes(samples) + [raters.NOTE] * len(rater_groups),
         key_columns=len(KEY_COLUMNS),
     )
+
+
+def _rater_groups(samples: list[Sample]) -> list[Group]:
+    agreements = [raters.rater_agreement(sample) for sample in samples]
+    rows = []
+    for key, label in raters.LABELS.items():
+        found = [agreement.get(key) for agreement in agreements]
+        cells: list[Cell] = [one and estimate(one, 0, "the ratings are constant") for one in found]
+        if len(samples) > 1:
+            cells.append(_mean([one.stacked for one in found if one]) if all(found) else None)
+        rows.append(Row([label, None, *cells]))
+    return [Group("The raters themselves", rows)] if any(agreements) else []
 
 
 def _average(places: Places, columns: int) -> Cell:
     """Blank unless the scorer has every column. The data sets are resampled apart, and never pooled."""
     if len(places) < columns:
         return None
-    stacks = [sample.pearson.resampled.stacked[:, [index]] for sample, index in places]
+    return _mean([sample.pearson.resampled.stacked[:, [index]] for sample, index in places])
+
+
+def _mean(stacks: list[np.ndarray]) -> Cell:
     shared = min(map(len, stacks))
     mean = Resampled.of(np.mean([stack[:shared] for stack in stacks], axis=0))
     return estimate(mean, 0, "one of the correlations is undefined")

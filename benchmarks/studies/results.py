@@ -11,7 +11,7 @@ from benchmarks.score_table import ScoreTable
 from benchmarks.studies.advice import advice
 from benchmarks.studies.agreement import other_statistics, system_level
 from benchmarks.studies.calibration import calibration
-from benchmarks.studies.cells import estimate_of, listed
+from benchmarks.studies.cells import estimate, estimate_of, listed
 from benchmarks.studies.cost import cost
 from benchmarks.studies.disagreements import disagreements
 from benchmarks.studies.domains import out_of_domain
@@ -22,6 +22,7 @@ from benchmarks.studies.lineup import Lineup, grouped, self_estimates
 from benchmarks.studies.main_table import BleuRow, bleu_table, main_tables, missing_table
 from benchmarks.studies.provenance import provenance_blocks, provenance_of
 from benchmarks.studies.published import published_table
+from benchmarks.studies.raters import RATERS, rater_agreement
 from benchmarks.studies.review import review
 from benchmarks.studies.sample import Sample, UnsupportedError
 from benchmarks.studies.significance import pair_rows, significance
@@ -180,3 +181,16 @@ def _correlation_rows(sample: Sample) -> Iterator[dict[str, Any]]:
                     statistic.n[index],
                 )
                 yield dict(zip(CORRELATION_COLUMNS, cells, strict=True))
+    for name, agreement in rater_agreement(sample).items():
+        found = estimate(agreement, 0)
+        cells = (
+            sample.name,
+            "all",
+            RATERS,
+            name,
+            float(agreement.value[0]),
+            found.low,
+            found.high,
+            len(sample),
+        )
+        yield dict(zip(CORRELATION_COLUMNS, cells, strict=True))

@@ -37,6 +37,7 @@ def load_rated(files: Files, lang: LanguagePair, split: str) -> RatedSet:
             ratings=tuple(map(float, json.loads(record["scores"]))),
             log_probs=tuple(map(float, log_probs[index].split())),
             hter=float(hter[index]),
+            z_ratings=tuple(map(float, json.loads(record["z_scores"]))),
         )
         for index, record in enumerate(records)
     ]

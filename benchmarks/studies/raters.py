@@ -1,0 +1,34 @@
+"""The raters' own agreement, as rows of the correlation table."""
+
+import numpy as np
+
+from benchmarks.statistics import reliability
+from benchmarks.statistics.bootstrap import Resampled
+from benchmarks.studies.sample import Sample
+
+RATERS = "raters"
+CEILING, ONE_RATER = "pearson_ceiling", "pearson_one_rater"
+LABELS = {CEILING: "ceiling", ONE_RATER: "one rater"}
+NOTE = (
+    "Ceiling: what a perfect scorer could expect against this gold, given how far its raters differ, if "
+    "they err independently. One rater: each rating against the mean of the others."
+)
+_FEWEST_ROWS = 3
+
+
+def rater_agreement(sample: Sample) -> dict[str, Resampled]:
+    """Empty unless most rows have several ratings."""
+    if "ratings" not in sample.rows.columns:
+        return {}
+    sizes = sample.rows["ratings"].list.len().fill_null(0).to_numpy().astype(np.intp)
+    if not sizes.all() or (sizes > 1).sum() < max(_FEWEST_ROWS, len(sample) / 2):
+        return {}
+    rows = np.repeat(np.arange(len(sample)), sizes)
+    ratings, fitted = sample.rows["ratings"].explode().to_numpy(), 0
+    if "raters" in sample.rows.columns:
+        raters = sample.rows["raters"].explode().rank("dense").to_numpy().astype(np.intp) - 1
+        ratings, fitted = reliability.without_offsets(ratings, rows, raters)
+    return {
+        CEILING: reliability.ceiling(ratings, rows, sample.bootstrap, fitted),
+        ONE_RATER: reliability.one_against_the_rest(ratings, rows, sample.bootstrap),
+    }

@@ -1,0 +1,159 @@
+"""The kinds of task: what a rater is asked, and which answers count."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from canmt.errors import InputError, unknown
+
+MAX_TEXT = 10_000  # characters of a source or a translation
+MAX_EDIT = 2 * MAX_TEXT
+RECHECK_VARIANCE = 0.5  # the paper's, on its scale of 1 to 5
+
+Answer = dict[str, int | str]  # by the question's name
+
+
+class Level(NamedTuple):
+    value: int | str
+    label: str
+    meaning: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    prompt: str
+    control: Literal["choice", "slider", "text"]
+    levels: tuple[Level, ...] = ()  # a choice's options, or a slider's landmarks
+
+    @property
+    def expected(self) -> str:
+        if self.control == "text":
+            return f"text of up to {MAX_EDIT:,} characters"
+        values = [level.value for level in self.levels]
+        if isinstance(values[0], str):
+            return f"one of {', '.join(map(str, values))}"
+        return f"a whole number from {min(values)} to {max(values)}"
+
+    def accepts(self, value: Any) -> bool:
+        if self.control == "text":
+            return isinstance(value, str) and bool(value.strip()) and len(value) <= MAX_EDIT
+        values = range(101) if self.control == "slider" else [level.value for level in self.levels]
+        return type(value) in (int, str) and value in values
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    title: str
+    instructions: str
+    questions: tuple[Question, ...]
+    gold: str  # what a report calls the mean
+    scale: tuple[float, float]
+    recheck_above: float | None
+    higher_is_better: bool = True
+    translations: int = 1  # shown together
+
+    def checked(self, answer: Mapping[str, Any]) -> Answer:
+        names = [question.name for question in self.questions]
+        if set(answer) - set(names):
+            raise InputError(f"an answer has only {' and '.join(names)}")
+        for question in self.questions:
+            if not question.accepts(value := answer.get(question.name)):
+                given = "" if value is None else f", not {value!r:.40}"
+                raise InputError(f"{question.name} must be {question.expected}{given}")
+        return {name: answer[name] for name in names}
+
+
+# Table 5 of Zhang et al. (2022), in our words.
+_OVERALL = (
+    Level(5, "Excellent", "Keeps the meaning. Grammar and wording are right, and it reads like a native's."),
+    Level(4, "Good", "Keeps the meaning. Reads fairly well; a slip or two never gets in the way."),
+    Level(3, "Acceptable", "Keeps the meaning on the whole. Some words are off or stiff, but quick to fix."),
+    Level(2, "Poor", "Strays from the meaning. The sentence holds together, but content is lost or wrong."),
+    Level(1, "Very bad", "Strays from the meaning. Hard to read or follow, or unrelated to the source."),
+)
+_ADEQUACY = (
+    Level(5, "All", "Nothing is lost, added or changed."),
+    Level(4, "Most", "A detail or nuance differs."),
+    Level(3, "Much", "The main point survives."),
+    Level(2, "Little", "The main point is lost or wrong."),
+    Level(1, "None", "Unrelated to the source."),
+)
+_FLUENCY = (
+    Level(5, "Flawless", "As a native would write it."),
+    Level(4, "Good", "A slip or two."),
+    Level(3, "Stiff", "Clear, but plainly not native."),
+    Level(2, "Broken", "Takes effort to follow."),
+    Level(1, "Unreadable", "Makes no sense."),
+)
+_LANDMARKS = (
+    Level(0, "Nonsense", "None of the meaning is kept."),
+    Level(33, "Some meaning", "Much is missing or wrong."),
+    Level(67, "Most meaning", "Few mistakes in language."),
+    Level(100, "Perfect", "Right in meaning and language."),
+)
+_SIDES = (Level("A", "A is better"), Level("tie", "About the same"), Level("B", "B is better"))
+
+TASKS = {
+    task.name: task
+    for task in (
+        Task(
+            "score",
+            "Rate the translation",
+            "Read the source, then the translation. Meaning comes first: a translation that changes it "
+            "gets 1 or 2, however well it reads.",
+            (Question("score", "How good is the translation?", "choice", _OVERALL),),
+            gold="score",
+            scale=(1, 5),
+            recheck_above=RECHECK_VARIANCE,
+        ),
+        Task(
+            "adequacy-fluency",
+            "Rate meaning and language",
+            "Judge the two apart: a translation can read well and be wrong, or be clumsy and right.",
+            (
+                Question("adequacy", "Adequacy: how much of the meaning is kept?", "choice", _ADEQUACY),
+                Question("fluency", "Fluency: how well does it read?", "choice", _FLUENCY),
+            ),
+            gold="mean of adequacy and fluency",
+            scale=(1, 5),
+            recheck_above=RECHECK_VARIANCE,
+        ),
+        Task(
+            "da",
+            "Rate the translation",
+            "Read the source, then the translation. Use any number from 0 to 100; the marks are a guide.",
+            (Question("score", "How well does it express the source?", "slider", _LANDMARKS),),
+            gold="DA",
+            scale=(0, 100),
+            recheck_above=RECHECK_VARIANCE * 25**2,  # a step of the five-point scale is 25 here
+        ),
+        Task(
+            "pairwise",
+            "Compare two translations",
+            "Weigh meaning first, then language. Which one is A changes at random.",
+            (Question("better", "Which translation is better?", "choice", _SIDES),),
+            gold="share of wins",
+            scale=(0, 1),
+            recheck_above=RECHECK_VARIANCE / 2**2,  # a step, from a loss to a tie, is a half
+            translations=2,
+        ),
+        Task(
+            "post-edit",
+            "Correct the translation",
+            "Make the fewest changes that give a correct, natural translation. Leave a good one as it is.",
+            (Question("edit", "Your corrected translation", "text"),),
+            gold="HTER",
+            scale=(0, 1),
+            recheck_above=None,
+            higher_is_better=False,
+        ),
+    )
+}
+
+
+def task_named(name: str) -> Task:
+    if (key := name.strip().lower()) not in TASKS:
+        raise unknown("task", name, TASKS)
+    return TASKS[key]
