@@ -1,1 +1,1 @@
-"""The place for collecting human ratings; it never imports torch."""
+"""Collects human ratings, and measures how far the raters agree. Never imports torch."""

@@ -1,7 +1,9 @@
 """The kinds of task: what a rater is asked, and which answers count."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
 from canmt.errors import InputError, unknown
@@ -9,6 +11,8 @@ from canmt.errors import InputError, unknown
 MAX_TEXT = 10_000  # characters of a source or a translation
 MAX_EDIT = 2 * MAX_TEXT
 RECHECK_VARIANCE = 0.5  # the paper's, on its scale of 1 to 5
+_NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
+_WINS = {"A": 1.0, "tie": 0.5, "B": 0.0}
 
 Answer = dict[str, int | str]  # by the question's name
 
@@ -29,7 +33,7 @@ class Question:
     @property
     def expected(self) -> str:
         if self.control == "text":
-            return f"text of up to {MAX_EDIT:,} characters"
+            return f"text of 1 to {MAX_EDIT:,} characters"
         values = [level.value for level in self.levels]
         if isinstance(values[0], str):
             return f"one of {', '.join(map(str, values))}"
@@ -37,7 +41,8 @@ class Question:
 
     def accepts(self, value: Any) -> bool:
         if self.control == "text":
-            return isinstance(value, str) and bool(value.strip()) and len(value) <= MAX_EDIT
+            fits = isinstance(value, str) and len(value) <= MAX_EDIT
+            return fits and bool(value.strip()) and not _NOT_TEXT.search(value)
         values = range(101) if self.control == "slider" else [level.value for level in self.levels]
         return type(value) in (int, str) and value in values
 
@@ -63,6 +68,14 @@ class Task:
                 given = "" if value is None else f", not {value!r:.40}"
                 raise InputError(f"{question.name} must be {question.expected}{given}")
         return {name: answer[name] for name in names}
+
+    def numbers(self, answer: Answer, swapped: bool) -> dict[str, float]:
+        """`score`, and its parts if it has any. Of a pair it is the first's win; a post-edit has none."""
+        if "better" in answer:
+            win = _WINS[str(answer["better"])]
+            return {"score": 1 - win if swapped else win}
+        numbers = {name: value for name, value in answer.items() if isinstance(value, int)}
+        return {"score": fmean(numbers.values()), **numbers} if numbers else {}
 
 
 # Table 5 of Zhang et al. (2022), in our words.

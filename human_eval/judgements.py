@@ -1,0 +1,65 @@
+"""A campaign's answers as numbers: one judgement for each rater and item, with both rounds."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, pstdev
+
+from canmt import score
+from human_eval.records import FIRST, RECHECK, Turn
+from human_eval.store import Campaign
+
+
+@dataclass(frozen=True)
+class Judgement:
+    turn: Turn  # of the first round
+    first: dict[str, float]  # see `Task.numbers`
+    second: dict[str, float] | None
+
+    @property
+    def final(self) -> dict[str, float]:
+        return self.second or self.first
+
+    @property
+    def edit(self) -> str:
+        return str((self.turn.answer or {}).get("edit", ""))
+
+
+def judgements(campaign: Campaign) -> list[Judgement]:
+    """By item, then rater. Practice does not count."""
+    answered = [(turn, turn.answer) for turn in campaign.turns() if turn.answer]
+    numbers = {
+        (turn.item, turn.rater, turn.round): campaign.task.numbers(answer, turn.swapped)
+        for turn, answer in answered
+    }
+    order = {rater: index for index, rater in enumerate(campaign.tokens)}
+    found = [
+        Judgement(turn, numbers[turn.item, turn.rater, FIRST], numbers.get((turn.item, turn.rater, RECHECK)))
+        for turn, _ in sorted(answered, key=lambda pair: (pair[0].item, order[pair[0].rater]))
+        if turn.round == FIRST
+    ]
+    _add_hter(campaign, [one for one in found if one.edit])
+    return found
+
+
+def _add_hter(campaign: Campaign, edited: Sequence[Judgement]) -> None:
+    by_lang = defaultdict(list)
+    for one in edited:
+        by_lang[campaign.items[one.turn.item].lang].append(one)
+    for lang, group in by_lang.items():
+        translations = [campaign.items[one.turn.item].outputs[0].translation for one in group]
+        scored = score("hter", translations, references=[one.edit for one in group], lang=lang, cache=False)
+        for one, value in zip(group, scored["hter"].values, strict=True):
+            one.first["score"] = float(value)
+
+
+def z_scores(raters: Sequence[str], scores: Sequence[float]) -> list[float]:
+    """Each score against its own rater's mean and standard deviation; 0 for a rater who never varies."""
+    own = defaultdict(list)
+    for rater, value in zip(raters, scores, strict=True):
+        own[rater].append(value)
+    norms = {rater: (fmean(values), pstdev(values)) for rater, values in own.items()}
+    return [
+        (value - norms[rater][0]) / norms[rater][1] if norms[rater][1] else 0.0
+        for rater, value in zip(raters, scores, strict=True)
+    ]
