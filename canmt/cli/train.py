@@ -26,6 +26,13 @@ def train(
     ] = None,
     valid_target: Annotated[Path | None, Option(help="Its translations.")] = None,
     preset: Annotated[str | None, Option(help="tiny (the default), small or base.")] = None,
+    init: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Add a self-estimator to this Hugging Face, fairseq or canmt model."),
+    ] = None,
+    fine_tune: Annotated[
+        bool, Option("--fine-tune", help="With --init: train the translator too. It is frozen by default.")
+    ] = False,
     baseline: Annotated[bool, Option("--baseline", help="Train the plain Transformer instead.")] = False,
     separate_vocabularies: Annotated[
         bool, Option("--separate-vocabularies", help="One vocabulary for each language.")
@@ -36,7 +43,7 @@ def train(
     device: Device = "auto",
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Train a model from parallel text.
+    """Train a model from parallel text, or make a pretrained one competency-aware.
 
     Run the same command again to go on after an interruption, or with a higher --max-steps to train longer.
     """
@@ -48,6 +55,7 @@ def train(
         {
             "preset": preset,
             "data": {"lang": lang, **files},
+            "init": {"model": init, "fine_tune": fine_tune or None},
             "model": {"self_estimator": False if baseline else None},
             "vocabulary": {"shared": False if separate_vocabularies else None},
             "training": {"max_steps": max_steps, "max_minutes": max_minutes, "seed": seed},

@@ -1,66 +1,60 @@
-"""Writes one half of a canmt network as a CTranslate2 model."""
+"""Writes a `transformers` model that is in memory as a CTranslate2 model."""
 
+from copy import copy
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import torch
-from ctranslate2.specs import TransformerSpec
+from ctranslate2.converters import transformers as loaders
 
-from canmt.model.config import END, START, UNKNOWN
-from canmt.model.transformer import Transformer, is_pre_norm, position_table
+from canmt.errors import UnavailableError
+from canmt.model.transformer import Transformer, is_pre_norm, is_t5, stacks
+
+Tokens = tuple[list[str], list[str]]
 
 
-def write_ctranslate2(model: Transformer, folder: Path) -> None:
-    config = model.config
-    spec = TransformerSpec.from_config(
-        config.encoder_layers, config.encoder_attention_heads, pre_norm=is_pre_norm(model)
-    )
-    sides = (
-        (spec.encoder, spec.encoder.embeddings[0], model.model.encoder, spec.register_source_vocabulary),
-        (spec.decoder, spec.decoder.embeddings, model.model.decoder, spec.register_target_vocabulary),
-    )
-    for stack_spec, embedding_spec, stack, register_vocabulary in sides:
-        # Ids stand for their pieces, so that no piece can be mistaken for a special mark.
-        register_vocabulary([str(number) for number in range(stack.embed_tokens.num_embeddings)])
-        _copy(embedding_spec, stack.embed_tokens)
-        stack_spec.position_encodings.encodings = position_table(stack).detach().cpu().numpy()
-        if is_pre_norm(model):
-            _copy_norm(stack_spec.layer_norm, stack.layer_norm)
-        for layer_spec, layer in zip(stack_spec.layer, stack.layers, strict=True):
-            _copy_layer(layer_spec, layer)
-    _copy(spec.decoder.projection, model.lm_head)
-    spec.config.bos_token = spec.config.decoder_start_token = str(START)
-    spec.config.eos_token, spec.config.unk_token = str(END), str(UNKNOWN)
+def write_ctranslate2(model: Transformer, folder: Path, tokens: Tokens = ([], [])) -> None:
+    """Without `tokens`, ids stand for their pieces, so that no piece can be mistaken for a special mark."""
+    with torch.no_grad():
+        spec = _spec(model)
+    sizes = (len(stack.embed_tokens.weight) for stack in stacks(model))
+    source, target = map(_unique, tokens, sizes)
+    spec.register_source_vocabulary(source)
+    spec.register_target_vocabulary(target)
+    marks = model.config
+    spec.config.bos_token = spec.config.decoder_start_token = target[marks.decoder_start_token_id]
+    spec.config.eos_token = target[marks.eos_token_id]
+    spec.config.unk_token = "<unk>" if "<unk>" in target else target[marks.pad_token_id]
+    spec.config.add_attribute("pad_token", target[marks.pad_token_id])
     spec.validate()
     spec.optimize()
     folder.mkdir()
     spec.save(str(folder))
 
 
-def _copy_layer(spec: Any, layer: Any) -> None:
-    own = layer.self_attn
-    _copy(spec.self_attention.linear[0], own.q_proj, own.k_proj, own.v_proj)
-    _copy(spec.self_attention.linear[1], own.out_proj)
-    _copy_norm(spec.self_attention.layer_norm, layer.self_attn_layer_norm)
-    if cross := getattr(layer, "encoder_attn", None):
-        _copy(spec.attention.linear[0], cross.q_proj)
-        _copy(spec.attention.linear[1], cross.k_proj, cross.v_proj)
-        _copy(spec.attention.linear[2], cross.out_proj)
-        _copy_norm(spec.attention.layer_norm, layer.encoder_attn_layer_norm)
-    _copy(spec.ffn.linear_0, layer.fc1)
-    _copy(spec.ffn.linear_1, layer.fc2)
-    _copy_norm(spec.ffn.layer_norm, layer.final_layer_norm)
+def _spec(model: Transformer) -> Any:
+    config = copy(model.config)
+    if is_t5(model):
+        loader = loaders.MT5Loader() if config.model_type == "mt5" else loaders.T5Loader()
+        return loader.get_model_spec(model)
+    if config.encoder_attention_heads != config.decoder_attention_heads:
+        raise UnavailableError(
+            "CTranslate2 needs as many heads in encoder and decoder; use the torch back end"
+        )
+    # Not the library's Marian loader, which drops the padding token and so changes every probability.
+    loader = loaders.M2M100Loader() if is_pre_norm(model) else loaders.BartLoader()
+    config.normalize_before = config.normalize_embedding = False  # M2M100's loader sets its own
+    bias = getattr(model, "final_logits_bias", None)
+    parts = SimpleNamespace(config=config, model=model.model, lm_head=model.lm_head, final_logits_bias=bias)
+    return loader.get_model_spec(parts)
 
 
-def _copy(spec: Any, *modules: Any) -> None:
-    spec.weight = _array(*(module.weight for module in modules))
-    if getattr(modules[0], "bias", None) is not None:
-        spec.bias = _array(*(module.bias for module in modules))
-
-
-def _copy_norm(spec: Any, norm: Any) -> None:
-    spec.gamma, spec.beta = _array(norm.weight), _array(norm.bias)
-
-
-def _array(*parts: torch.Tensor) -> Any:
-    return torch.cat(parts).detach().cpu().numpy()
+def _unique(tokens: list[str], size: int) -> list[str]:
+    """One spelling for each row of an embedding, which may have rows that no token uses."""
+    if not tokens:
+        return [str(number) for number in range(size)]
+    spellings: dict[str, None] = {}
+    for number, token in enumerate([*tokens, *[""] * (size - len(tokens))][:size]):
+        spellings[token if token and token not in spellings else f"<unused {number}>"] = None
+    return list(spellings)

@@ -29,6 +29,8 @@ class CTranslate2Backend:
             _vocabulary(folder, side) for side in ("source", "target")
         )
         self._target_ids = {token: number for number, token in enumerate(self._target_tokens)}
+        pad = json.loads((folder / "config.json").read_bytes()).get("pad_token")
+        self._never_written = [[pad]] if pad else None
 
     @classmethod
     def converted(cls, convert: Convert, device: str, cache_key: str | None = None) -> "CTranslate2Backend":
@@ -53,6 +55,7 @@ class CTranslate2Backend:
             length_penalty=decoding.length_penalty,
             max_input_length=0,
             max_decoding_length=limit,
+            suppress_sequences=self._never_written,
             return_end_token=True,
         )
         return [tuple(self._target_ids[token] for token in result.hypotheses[0]) for result in results]

@@ -2,26 +2,23 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from canmt.errors import InputError
 from canmt.inference.interfaces import Codec, Ids
-from canmt.inference.models import TranslationModel
+from canmt.inference.models import TranslationModel, copy_files
 from canmt.languages import LanguagePair, short_code
-from canmt.model.config import MAX_TOKENS, Decoding
+from canmt.model.config import FAMILIES, MAX_TOKENS, Decoding
 from canmt.neural.fingerprint import fingerprint
 from canmt.neural.hub import model_files, model_folder
 from canmt.neural.quiet import quiet
 
-_CONVERTIBLE = ("marian", "m2m_100", "t5", "mt5")
-
 
 class TokenizerCodec:
-    def __init__(self, tokenizer: Any, source_prefix: str, max_tokens: int) -> None:
-        self._tokenizer, self._source_prefix = tokenizer, source_prefix
-        self.max_tokens, self.end = max_tokens, tokenizer.eos_token_id
+    def __init__(self, tokenizer: Any, source_prefix: str, max_tokens: int, pad: int) -> None:
+        self._tokenizer, self.source_prefix = tokenizer, source_prefix
+        self.max_tokens, self.end, self.pad = max_tokens, tokenizer.eos_token_id, pad
         (empty,) = self.encode_targets([""])
         if empty[-1:] != (self.end,):
             raise InputError(
@@ -30,7 +27,7 @@ class TokenizerCodec:
         self.target_prefix: Ids = empty[:-1]
 
     def encode_sources(self, texts: Sequence[str]) -> list[Ids]:
-        return self._encode("text", [self._source_prefix + text for text in texts])
+        return self._encode("text", [self.source_prefix + text for text in texts])
 
     def encode_targets(self, texts: Sequence[str]) -> list[Ids]:
         return self._encode("text_target", list(texts))
@@ -38,12 +35,25 @@ class TokenizerCodec:
     def decode(self, ids: Ids) -> str:
         return self._tokenizer.decode(ids[len(self.target_prefix) :], skip_special_tokens=True).strip()
 
+    def tokens(self) -> tuple[list[str], list[str]]:
+        source = self._tokenizer.get_vocab()
+        target = getattr(self._tokenizer, "target_encoder", source)  # Marian may have one for each side
+        return _by_id(source), _by_id(target)
+
+    def save(self, folder: Path) -> None:
+        self._tokenizer.save_pretrained(folder)
+
     def _encode(self, side: str, texts: list[str]) -> list[Ids]:
         return list(map(tuple, self._tokenizer(**{side: texts}, verbose=False)["input_ids"])) if texts else []
 
 
+def _by_id(ids: dict[str, int]) -> list[str]:
+    spellings = {number: token for token, number in ids.items()}
+    return [spellings.get(number, "") for number in range(max(spellings) + 1)]
+
+
 class HubModel(TranslationModel):
-    # Converting costs more than it saves for one pass, and changes how some Marian models start a target.
+    # Converting costs more than it saves for one pass.
     scoring_backend = "torch"
 
     def __init__(self, name: str, lang: LanguagePair | None, prefix: str) -> None:
@@ -58,22 +68,28 @@ class HubModel(TranslationModel):
             raise InputError(f"{name} is not a translation model: it has no encoder and decoder")
         self.decoding = Decoding()
         self.dropout = self._config.get("dropout", self._config.get("dropout_rate", 0.0))
-        self.convertible = self._config["model_type"] in _CONVERTIBLE
+        self.convertible = self._config["model_type"] in FAMILIES
         self._prefix = prefix or self._task_prefix()
 
-    @cached_property
-    def codec(self) -> Codec:
+    def new_codec(self, backward: bool = False) -> Codec:
+        prefix = self._prefix
         with quiet():
             from transformers import AutoTokenizer
 
             tokenizer = AutoTokenizer.from_pretrained(self._folder)
-        prefix = self._prefix
-        if self._config["model_type"] == "marian":
-            prefix = prefix or self._marian_prefix(tokenizer)
-        elif hasattr(tokenizer, "set_tgt_lang_special_tokens"):
-            codes = getattr(tokenizer, "lang_code_to_id", None) or tokenizer.all_special_tokens
-            tokenizer.src_lang, tokenizer.tgt_lang = (self._code_for(side, codes) for side in self._pair())
-        return TokenizerCodec(tokenizer, prefix, self._config.get("max_position_embeddings", MAX_TOKENS))
+            if self._config["model_type"] == "marian":
+                prefix = prefix or self._marian_prefix(tokenizer)
+                tokenizer = self._backward_marian(tokenizer) if backward else tokenizer
+            elif hasattr(tokenizer, "set_tgt_lang_special_tokens"):
+                codes = getattr(tokenizer, "lang_code_to_id", None) or tokenizer.all_special_tokens
+                sides = self._pair().reversed() if backward else self._pair()
+                languages = {"src_lang": self._code_for(sides.source, codes)}
+                languages["tgt_lang"] = self._code_for(sides.target, codes)
+                tokenizer.src_lang, tokenizer.tgt_lang = languages.values()
+                tokenizer.init_kwargs |= languages  # what it saves
+        limit = self._config.get("max_position_embeddings", MAX_TOKENS)
+        pad = self._config.get("pad_token_id", tokenizer.pad_token_id)
+        return TokenizerCodec(tokenizer, "" if backward else prefix, limit, pad)
 
     def signature_fields(self, backend: str) -> dict[str, str]:
         return super().signature_fields(backend) | {"lang": str(self.lang), "prefix": self._prefix}
@@ -87,18 +103,13 @@ class HubModel(TranslationModel):
             config = AutoConfig.from_pretrained(self._folder)
             # In training mode these would skip whole layers, which is no part of Monte Carlo dropout.
             config.encoder_layerdrop = config.decoder_layerdrop = 0.0
-            return AutoModelForSeq2SeqLM.from_pretrained(
-                self._folder, config=config, dtype=torch.float32
-            ).eval()
+            model = AutoModelForSeq2SeqLM.from_pretrained(self._folder, config=config, dtype=torch.float32)
+        # Beam search reads the number of target tokens here, where Marian may count those of the source.
+        model.config.vocab_size = len(model.lm_head.weight)
+        return model.eval()
 
-    def write_ctranslate2(self, folder: Path) -> None:
-        with quiet():
-            from ctranslate2.converters import TransformersConverter
-
-            try:
-                TransformersConverter(str(self._folder)).convert(str(folder))
-            except ValueError as error:
-                raise InputError(f"CTranslate2 cannot run {self.name} ({error}); set backend=torch") from None
+    def copy_to(self, folder: Path) -> None:
+        copy_files(model_files(self._folder), self._folder, folder)
 
     def _pair(self) -> LanguagePair:
         if self.lang is None:
@@ -115,7 +126,7 @@ class HubModel(TranslationModel):
         if tasks and str(self._pair()) not in tasks:
             raise InputError(
                 f"{self.name} translates {', '.join(tasks)}, but {self.lang} is needed; "
-                "if it knows more, give its instruction as the scorer's prefix setting"
+                "if it knows more, give its instruction as the prefix setting"
             )
         return tasks[str(self.lang)] if tasks else ""
 
@@ -127,6 +138,15 @@ class HubModel(TranslationModel):
                 raise InputError(f"{self.name} translates {'-'.join(declared)}, but {self.lang} is needed")
         marks = [token for token in tokenizer.get_vocab() if token.startswith(">>") and token.endswith("<<")]
         return f"{self._code_for(self._pair().target, marks)} " if len(marks) > 1 else ""
+
+    def _backward_marian(self, tokenizer: Any) -> Any:
+        vocabularies = ["target_vocab.json", "vocab.json"] if tokenizer.separate_vocabs else ["vocab.json"]
+        return type(tokenizer)(
+            *(str(self._folder / name) for name in ("target.spm", "source.spm", *vocabularies)),
+            source_lang=tokenizer.target_lang,
+            target_lang=tokenizer.source_lang,
+            separate_vocabs=tokenizer.separate_vocabs,
+        )
 
     def _code_for(self, language: str, codes: Iterable[str]) -> str:
         matches = [code for code in codes if short_code(code.strip("<>").partition("_")[0]) == language]

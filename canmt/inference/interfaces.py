@@ -1,6 +1,7 @@
 """The two halves of any translation model: text to ids, and ids to ids."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol
 
 from canmt.model.config import Decoding
@@ -11,6 +12,8 @@ Ids = tuple[int, ...]  # with the end mark, unless search was cut off
 class Codec(Protocol):
     max_tokens: int
     end: int
+    pad: int
+    source_prefix: str  # an instruction, which `encode_sources` puts before each text
     target_prefix: Ids  # given, not predicted: a language mark, for example
 
     def encode_sources(self, texts: Sequence[str]) -> list[Ids]: ...
@@ -18,6 +21,12 @@ class Codec(Protocol):
     def encode_targets(self, texts: Sequence[str]) -> list[Ids]: ...
 
     def decode(self, ids: Ids) -> str: ...
+
+    def tokens(self) -> tuple[list[str], list[str]]:
+        """How each source id and each target id is spelled."""
+
+    def save(self, folder: Path) -> None:
+        """Writes the tokenizer's files, for use without canmt."""
 
 
 class Backend(Protocol):

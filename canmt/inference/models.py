@@ -1,20 +1,25 @@
 """What TP, D-TP and round trips need of a translation model, and how one is found by name."""
 
+import shutil
 from abc import ABC, abstractmethod
-from functools import partial
+from collections.abc import Iterable
+from functools import cached_property, partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from canmt.errors import UnavailableError, unknown
+from canmt.errors import InputError, UnavailableError, unknown
 from canmt.inference.interfaces import Backend, Codec
 from canmt.inference.translator import Translator
 from canmt.languages import LanguagePair
 from canmt.model.config import Decoding
 from canmt.model.folder import is_model_folder
+from canmt.storage import atomic_file
 
 _BACKENDS = ("auto", "ctranslate2", "torch")
+FAIRSEQ_COPY = "fairseq.safetensors"
+_USUAL_CHECKPOINTS = (FAIRSEQ_COPY, "checkpoint_best.pt", "model.pt")
 
 
 class TranslationModel(ABC):
@@ -25,19 +30,29 @@ class TranslationModel(ABC):
     lang: LanguagePair | None
     decoding: Decoding
     dropout: float
-    convertible = True  # CTranslate2 can run it
+    convertible = True  # of a family that CTranslate2 can run, and that can be given a reconstructor
     scoring_backend = "auto"
 
-    @property
+    @cached_property
+    def codec(self) -> Codec:
+        return self.new_codec()
+
     @abstractmethod
-    def codec(self) -> Codec: ...
+    def new_codec(self, backward: bool = False) -> Codec:
+        """With `backward`, for a model of the same vocabularies that reads targets and writes sources."""
 
     @abstractmethod
     def load_torch(self) -> Any:
         """A new float32 `transformers` model on the CPU, in evaluation mode."""
 
     @abstractmethod
-    def write_ctranslate2(self, folder: Path) -> None: ...
+    def copy_to(self, folder: Path) -> None:
+        """Writes all that is needed to open this model from `folder`."""
+
+    def write_ctranslate2(self, folder: Path) -> None:
+        from canmt.inference.conversion import write_ctranslate2
+
+        write_ctranslate2(self.load_torch(), folder)
 
     def backend_name(self, asked: str) -> str:
         if asked not in _BACKENDS:
@@ -69,12 +84,39 @@ class TranslationModel(ABC):
         return TorchBackend(self.load_torch().to(pick_device(device)))
 
 
+def copy_files(files: Iterable[Path], origin: Path, folder: Path) -> None:
+    for path in files:
+        with atomic_file(folder / path.relative_to(origin)) as partial_file:
+            shutil.copyfile(path, partial_file)
+
+
 def open_translation_model(name: str, lang: LanguagePair | None, prefix: str = "") -> TranslationModel:
-    """A canmt model folder, or a Hugging Face model by folder or id. `prefix` goes before each source."""
-    if is_model_folder(path := Path(name).expanduser()):
-        from canmt.inference.own_model import OwnModel
+    """A canmt folder, a fairseq checkpoint, or a Hugging Face folder or id."""
+    path = Path(name).expanduser()
+    checkpoint = None if is_model_folder(path) else _fairseq_checkpoint(path)
+    if not checkpoint and not is_model_folder(path):
+        from canmt.inference.hub_model import HubModel
 
-        return OwnModel.open(path, lang)
-    from canmt.inference.hub_model import HubModel
+        return HubModel(name, lang, prefix)
+    if prefix:
+        raise InputError(f"{name} takes no prefix, which is for Hugging Face models")
+    if checkpoint:
+        from canmt.inference.fairseq_model import FairseqModel
 
-    return HubModel(name, lang, prefix)
+        return FairseqModel(checkpoint, lang)
+    from canmt.inference.own_model import OwnModel
+
+    return OwnModel.open(path, lang)
+
+
+def _fairseq_checkpoint(path: Path) -> Path | None:
+    if path.is_file():
+        return path
+    if path.suffix == ".pt" and not path.is_dir():
+        raise InputError(f"there is no checkpoint file '{path}'")
+    if (path / "config.json").is_file():
+        return None
+    usual = [path / name for name in _USUAL_CHECKPOINTS if (path / name).is_file()]
+    if len(found := usual[:1] or sorted(path.glob("*.pt"))) > 1:
+        raise InputError(f"{path} has several checkpoints; name one, like {found[0]}")
+    return found[0] if found else None

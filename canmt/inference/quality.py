@@ -30,7 +30,7 @@ class Model:
         model = OwnModel.open(folder)
         self.lang, self._decoding = model.folder.config.lang, model.decoding
         self._translator = model.translator(backend, device)
-        has_estimator = model.folder.config.shape.self_estimator
+        has_estimator = model.folder.has_estimator
         self._reconstructor = model.reconstructor().translator(backend, device) if has_estimator else None
 
     def decoding(self, beam_size: int | None = None, length_penalty: float | None = None) -> Decoding:

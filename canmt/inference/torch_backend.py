@@ -30,6 +30,7 @@ class TorchBackend:
             decoder_input_ids=self._padded([(self._start, *prefix)] * len(sources)),
             num_beams=decoding.beam_size,
             min_new_tokens=1,
+            suppress_tokens=[self._pad],
             max_new_tokens=limit - len(prefix),
             **(beams if decoding.beam_size > 1 else {}),
         )[:, 1:].tolist()

@@ -2,10 +2,16 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
 START, PAD, END, UNKNOWN = 0, 1, 2, 3
 MAX_TOKENS = 512  # the longest sequence that a model reads, its end mark included
+T5_FAMILIES = ("t5", "mt5")
+FAMILIES = (
+    "marian",
+    "m2m_100",
+    *T5_FAMILIES,
+)  # the `transformers` model types that can be tied and converted
 
 
 class Section(BaseModel):
@@ -39,4 +45,25 @@ class ModelConfig(Section):
     source_vocabulary: PositiveInt
     target_vocabulary: PositiveInt
     shared_vocabulary: bool
+    decoding: Decoding = Decoding()
+
+
+class Init(Section):
+    """The translation model that training starts from, and what is done with it."""
+
+    model: str = Field(min_length=1)
+    fine_tune: bool = False  # False trains the self-estimator alone, and leaves the translator as it is
+    estimator_layers: PositiveInt | None = None  # unset: as many as the translator's decoder has
+    prefix: str = ""  # put before each source; unset: the model's own instruction
+
+    @field_validator("prefix")
+    @classmethod
+    def _ends_a_word(cls, prefix: str) -> str:
+        """Then it cannot merge with the source's first token."""
+        return prefix.rstrip() + " " if prefix.strip() else ""
+
+
+class PretrainedConfig(Section):
+    lang: str
+    init: Init
     decoding: Decoding = Decoding()

@@ -1,18 +1,23 @@
 """The model folder. Its weights are written last, in one rename: a folder that has them is whole."""
 
 import json
+from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from safetensors import SafetensorError, safe_open
 
 from canmt.errors import InputError
-from canmt.model.config import ModelConfig
-from canmt.model.vocabulary import Vocabulary
+from canmt.inference.interfaces import Codec
+from canmt.model.config import ModelConfig, PretrainedConfig
+from canmt.model.vocabulary import PieceCodec, Vocabulary
 from canmt.neural.fingerprint import fingerprint
 from canmt.storage import atomic_file, write_text
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:
+    from canmt.model.network import Network
+
 CONFIG_FILE = "canmt.json"
 WEIGHTS_FILE = "model.safetensors"
 VOCABULARY_FILES = ("source.spm", "target.spm")
@@ -23,44 +28,101 @@ def is_model_folder(path: Path) -> bool:
     return (path / CONFIG_FILE).is_file() or (path / TRAINING_FOLDER).is_dir()
 
 
-class ModelFolder:
-    """A model's config and vocabularies, and where its weights are. Imports no torch."""
+class ModelFolder(ABC):
+    """A model's config and tokenizer, and where its trained weights are."""
 
-    def __init__(self, path: Path, config: ModelConfig, source: Vocabulary, target: Vocabulary) -> None:
-        self.path, self.config, self.source, self.target = path, config, source, target
-        self.weights = path / WEIGHTS_FILE
+    format_version: ClassVar[int]
+    config: ModelConfig | PretrainedConfig
+    dropout: float
+    has_estimator = True
 
-    @classmethod
-    def open(cls, path: Path, *, trained: bool = True) -> "ModelFolder":
+    def __init__(self, path: Path) -> None:
+        self.path, self.weights = path, path / WEIGHTS_FILE
+
+    @staticmethod
+    def open(path: Path, *, trained: bool = True) -> "ModelFolder":
+        from canmt.pretrained.folder import PretrainedFolder
+
         if not is_model_folder(path):
             reason = f"it has no {CONFIG_FILE}" if path.is_dir() else "there is no such folder"
             raise InputError(f"{path} is not a canmt model: {reason}")
         if trained and not (path / WEIGHTS_FILE).is_file():
             raise InputError(f"{path} has no weights yet; run the same `canmt train` command to finish it")
+        kinds = {kind.format_version: kind for kind in (ScratchFolder, PretrainedFolder)}
         try:
             stored = json.loads((path / CONFIG_FILE).read_bytes())
-            if (version := stored["format_version"]) != FORMAT_VERSION:
+            if (version := stored["format_version"]) not in kinds:
                 raise InputError(f"{path} has model format {version}, which needs a newer canmt")
-            source, target = (Vocabulary((path / name).read_bytes()) for name in VOCABULARY_FILES)
-            folder = cls(path, ModelConfig.model_validate(stored["model"]), source, target)
+            folder = kinds[version].read(path, stored["model"])
             if trained:
                 safe_open(folder.weights, "numpy")
         except InputError:
             raise
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise InputError(f"the model in {path} is damaged: {error}") from None
-        if (len(source), len(target)) != (folder.config.source_vocabulary, folder.config.target_vocabulary):
-            raise InputError(f"the model in {path} is damaged: its vocabularies belong to another model")
         return folder
 
-    def write_description(self) -> None:
-        """Writes all but the weights."""
-        for name, vocabulary in zip(VOCABULARY_FILES, (self.source, self.target), strict=True):
-            with atomic_file(self.path / name) as partial:
-                partial.write_bytes(vocabulary.serialized)
-        stored = {"format_version": FORMAT_VERSION, "model": self.config.model_dump()}
-        write_text(self.path / CONFIG_FILE, json.dumps(stored, indent=2) + "\n")
+    @classmethod
+    @abstractmethod
+    def read(cls, path: Path, config: dict[str, Any]) -> "ModelFolder": ...
+
+    @abstractmethod
+    def codec(self, backward: bool = False) -> Codec:
+        """The translator's, or the reconstructor's."""
+
+    @abstractmethod
+    def new_network(self) -> "Network":
+        """As it is before training."""
+
+    @abstractmethod
+    def own_files(self) -> list[Path]:
+        """All that decides the model's output, besides its config and trained weights."""
+
+    def files(self) -> list[Path]:
+        return [self.path / CONFIG_FILE, self.weights, *self.own_files()]
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.path / name for name in (CONFIG_FILE, WEIGHTS_FILE, *VOCABULARY_FILES))
+        return fingerprint(self.files())
+
+    def write_description(self) -> None:
+        """Writes all but the weights."""
+        stored = {"format_version": self.format_version, "model": self.config.model_dump()}
+        write_text(self.path / CONFIG_FILE, json.dumps(stored, indent=2) + "\n")
+
+
+class ScratchFolder(ModelFolder):
+    """A model that started from random weights. Opening it imports no torch."""
+
+    format_version = 1
+    config: ModelConfig
+
+    def __init__(self, path: Path, config: ModelConfig, source: Vocabulary, target: Vocabulary) -> None:
+        super().__init__(path)
+        self.config, self.source, self.target = config, source, target
+        self.dropout, self.has_estimator = config.shape.dropout, config.shape.self_estimator
+
+    @classmethod
+    def read(cls, path: Path, config: dict[str, Any]) -> "ScratchFolder":
+        source, target = (Vocabulary((path / name).read_bytes()) for name in VOCABULARY_FILES)
+        folder = cls(path, ModelConfig.model_validate(config), source, target)
+        if (len(source), len(target)) != (folder.config.source_vocabulary, folder.config.target_vocabulary):
+            raise ValueError("its vocabularies belong to another model")
+        return folder
+
+    def codec(self, backward: bool = False) -> Codec:
+        return PieceCodec(self.target, self.source) if backward else PieceCodec(self.source, self.target)
+
+    def new_network(self) -> "Network":
+        from canmt.model.network import Canmt
+
+        return Canmt(self.config)
+
+    def own_files(self) -> list[Path]:
+        return [self.path / name for name in VOCABULARY_FILES]
+
+    def write_description(self) -> None:
+        for path, vocabulary in zip(self.own_files(), (self.source, self.target), strict=True):
+            with atomic_file(path) as partial:
+                partial.write_bytes(vocabulary.serialized)
+        super().write_description()

@@ -5,15 +5,13 @@ from typing import Any, TypeAlias
 import transformers
 from torch import Tensor, nn
 
-from canmt.model.config import END, MAX_TOKENS, PAD, START, Shape
+from canmt.model.config import END, MAX_TOKENS, PAD, START, T5_FAMILIES, Shape
 
 Transformer: TypeAlias = Any  # `transformers` has no type for what these classes have in common
 
 
 def build_transformer(shape: Shape, input_vocabulary: int, output_vocabulary: int) -> Transformer:
-    model_class = (
-        transformers.M2M100ForConditionalGeneration if shape.norm == "pre" else transformers.MarianMTModel
-    )
+    model_class = stock_class(pre_norm=shape.norm == "pre")
     stack = {
         "layers": shape.layers,
         "attention_heads": shape.heads,
@@ -42,18 +40,31 @@ def build_transformer(shape: Shape, input_vocabulary: int, output_vocabulary: in
     for module in model.modules():
         if isinstance(module, nn.Linear):
             nn.init.xavier_uniform_(module.weight)
-    model.model.encoder.embed_tokens = _embedding(model, input_vocabulary)
-    model.model.shared = model.model.decoder.embed_tokens = _embedding(model, output_vocabulary)
+    model.model.encoder.embed_tokens = new_embedding(model, input_vocabulary)
+    model.model.shared = model.model.decoder.embed_tokens = new_embedding(model, output_vocabulary)
     model.lm_head.weight = model.model.shared.weight
     return model
 
 
-def _embedding(model: Transformer, size: int) -> nn.Embedding:
+def stock_class(*, pre_norm: bool) -> Any:
+    return transformers.M2M100ForConditionalGeneration if pre_norm else transformers.MarianMTModel
+
+
+def new_embedding(model: Transformer, size: int) -> nn.Embedding:
     width, stock = model.config.d_model, model.model.shared
     scaling = {"embed_scale": stock.embed_scale} if hasattr(stock, "embed_scale") else {}
     embedding = type(stock)(size, width, PAD, **scaling)
     nn.init.normal_(embedding.weight, std=width**-0.5)
     return embedding
+
+
+def stacks(model: Transformer) -> tuple[Any, Any]:
+    """Its encoder and decoder."""
+    return model.base_model.encoder, model.base_model.decoder
+
+
+def is_t5(model: Transformer) -> bool:
+    return model.config.model_type in T5_FAMILIES
 
 
 def is_pre_norm(model: Transformer) -> bool:

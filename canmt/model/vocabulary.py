@@ -1,13 +1,17 @@
 """SentencePiece vocabularies."""
 
 import io
+import json
 import unicodedata
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import sentencepiece
 
 from canmt.errors import InputError
-from canmt.model.config import END, PAD, START, UNKNOWN
+from canmt.inference.interfaces import Ids
+from canmt.model.config import END, MAX_TOKENS, PAD, START, UNKNOWN
 
 _SENTENCES_TO_LEARN_FROM = 2_000_000
 
@@ -54,9 +58,47 @@ class Vocabulary:
     def __len__(self) -> int:
         return self._pieces.get_piece_size()
 
+    def tokens(self) -> list[str]:
+        return self._pieces.id_to_piece(list(range(len(self))))
+
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """Ids, without the end mark."""
         return self._pieces.encode([normalize(text) for text in texts])
 
     def decode(self, ids: Sequence[int]) -> str:
         return normalize(self._pieces.decode(list(ids)))
+
+
+class PieceCodec:
+    max_tokens, end, pad, source_prefix = MAX_TOKENS, END, PAD, ""
+    target_prefix: Ids = ()
+
+    def __init__(self, source: Vocabulary, target: Vocabulary) -> None:
+        self._source, self._target = source, target
+
+    def encode_sources(self, texts: Sequence[str]) -> list[Ids]:
+        return [(*ids, END) for ids in self._source.encode(texts)]
+
+    def encode_targets(self, texts: Sequence[str]) -> list[Ids]:
+        return [(*ids, END) for ids in self._target.encode(texts)]
+
+    def decode(self, ids: Ids) -> str:
+        return self._target.decode(ids)
+
+    def tokens(self) -> tuple[list[str], list[str]]:
+        return self._source.tokens(), self._target.tokens()
+
+    def save(self, folder: Path) -> None:
+        save_marian_tokenizer(folder, (self._source.serialized, self._target.serialized), self.tokens())
+
+
+def save_marian_tokenizer(folder: Path, models: Sequence[bytes], tokens: Sequence[list[str]]) -> None:
+    """The stock tokenizer for a SentencePiece model and a list of tokens on each side."""
+    from transformers import MarianTokenizer
+
+    with TemporaryDirectory() as scratch:
+        paths = [Path(scratch, name) for name in ("source", "target", "source.json", "target.json")]
+        numbered = (json.dumps({token: number for number, token in enumerate(side)}) for side in tokens)
+        for path, content in zip(paths, [*models, *map(str.encode, numbered)], strict=True):
+            path.write_bytes(content)
+        MarianTokenizer(*map(str, paths), separate_vocabs=True).save_pretrained(folder)

@@ -9,17 +9,17 @@ from torch import Tensor
 
 from canmt.errors import InputError
 from canmt.model.folder import ModelFolder
-from canmt.model.network import Canmt
+from canmt.model.network import Network
 from canmt.storage import atomic_file
 
 
-def weights_of(network: Canmt) -> dict[str, Tensor]:
+def weights_of(network: Network) -> dict[str, Tensor]:
     return {
         name: parameter.detach() for name, parameter in network.named_parameters() if parameter.requires_grad
     }
 
 
-def set_weights(network: Canmt, weights: Mapping[str, Tensor]) -> None:
+def set_weights(network: Network, weights: Mapping[str, Tensor]) -> None:
     own = weights_of(network)
     if any(name not in weights or weights[name].shape != own[name].shape for name in own):
         raise InputError("the model's weights do not fit its canmt.json")
@@ -33,9 +33,9 @@ def save_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str
         partial.write_bytes(save(tensors, metadata))
 
 
-def load_network(folder: ModelFolder) -> Canmt:
+def load_network(folder: ModelFolder) -> Network:
     # Building draws initial weights, which must not move the caller's random numbers.
     with torch.random.fork_rng(devices=[]):
-        network = Canmt(folder.config)
+        network = folder.new_network()
     set_weights(network, load_file(folder.weights))
     return network.eval()

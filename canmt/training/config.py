@@ -9,10 +9,21 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
 from canmt.errors import InputError, unknown
-from canmt.model.config import MAX_TOKENS, Decoding, Section, Shape
+from canmt.model.config import MAX_TOKENS, Decoding, Init, Section, Shape
 from canmt.text.lines import iter_decoded
 
 DEFAULT_PRESET = "tiny"
+# From a pretrained model: a self-estimator that starts as a copy of the decoder needs few, gentle steps.
+_FROZEN_SCHEDULE = {
+    "batch_tokens": 1024,
+    "learning_rate": 5e-4,
+    "warmup_steps": 50,
+    "max_steps": 5000,
+    "validate_every": 250,
+    "average_last": 3,
+    "label_smoothing": 0.0,
+}
+_FINE_TUNING_RATE = 5e-5
 
 
 class Data(Section):
@@ -51,10 +62,11 @@ class TrainingConfig(Section):
     vocabulary: Pieces
     training: Schedule
     decoding: Decoding = Decoding()
+    init: Init | None = None  # with it, `model` and `vocabulary` are the pretrained model's and go unused
 
 
 def read_config_file(path: Path) -> dict[str, Any]:
-    """Its data paths are relative to the file itself."""
+    """Its paths are relative to the file itself."""
     try:
         settings = tomllib.loads("".join(iter_decoded(path)))
     except tomllib.TOMLDecodeError as error:
@@ -62,6 +74,9 @@ def read_config_file(path: Path) -> dict[str, Any]:
     if isinstance(data := settings.get("data"), dict):
         paths = {key: value for key, value in data.items() if key != "lang" and isinstance(value, str)}
         data |= {key: path.parent / Path(value).expanduser() for key, value in paths.items()}
+    init = settings.get("init")
+    if isinstance(init, dict) and (beside := path.parent / str(init.get("model"))).exists():
+        init["model"] = str(beside)
     return settings
 
 
@@ -71,6 +86,10 @@ def build_config(*layers: Mapping[str, Any]) -> TrainingConfig:
     settings: dict[str, Any] = {}
     for layer in layers:
         settings = _merged(settings, layer)
+    if settings.get("init", {}) == {}:
+        settings.pop("init", None)
+    else:
+        settings = _merged(_pretrained_defaults(settings), settings)
     if (preset := str(settings.pop("preset", DEFAULT_PRESET))) not in presets:
         raise unknown("preset", preset, presets)
     try:
@@ -81,6 +100,19 @@ def build_config(*layers: Mapping[str, Any]) -> TrainingConfig:
         if problem["type"] == "extra_forbidden":
             raise unknown("config key", key, ["preset", *_keys(TrainingConfig)]) from None
         raise InputError(f"{key}: {problem['msg'].removeprefix('Value error, ')}") from None
+
+
+def _pretrained_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(init := settings["init"], Mapping) or "model" not in init:
+        raise InputError("name the model to start from: --init MODEL, or model = MODEL under [init]")
+    if any(settings.get(key) for key in ("preset", "model", "vocabulary")):
+        raise InputError(
+            "--init takes the shape and vocabulary of its model: leave out --preset, --baseline, "
+            "--separate-vocabularies, [model] and [vocabulary]"
+        )
+    return {
+        "training": _FROZEN_SCHEDULE | ({"learning_rate": _FINE_TUNING_RATE} if init.get("fine_tune") else {})
+    }
 
 
 def _merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
@@ -95,4 +127,5 @@ def _merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, A
 
 def _keys(config: type[BaseModel]) -> list[str]:
     sections: dict[str, Any] = {name: field.annotation for name, field in config.model_fields.items()}
+    sections["init"] = Init
     return [f"{name}.{key}" for name, section in sections.items() for key in section.model_fields]

@@ -11,8 +11,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from canmt.errors import InputError
-from canmt.model.config import END, PAD
-from canmt.model.vocabulary import Vocabulary
+from canmt.inference.interfaces import Codec
 from canmt.neural.batching import token_batches
 
 Pairs = Sequence[tuple[str, str]]
@@ -43,18 +42,19 @@ def hold_out(pairs: Pairs) -> tuple[Pairs, Pairs]:
 class Corpus:
     """The pairs that fit the length limit, in one flat array: source, target, source, target, ..."""
 
-    def __init__(self, pairs: Pairs, source: Vocabulary, target: Vocabulary, max_length: int) -> None:
+    def __init__(self, pairs: Pairs, codec: Codec, max_length: int) -> None:
+        self.pad, self.max_length = codec.pad, min(max_length, codec.max_tokens)
         parts = []
         lengths: list[int] = []
         for start in range(0, len(pairs), _PAIRS_TOKENISED_AT_ONCE):
             sources, targets = zip(*pairs[start : start + _PAIRS_TOKENISED_AT_ONCE], strict=True)
-            encoded = zip(source.encode(sources), target.encode(targets), strict=True)
-            sides = [[*side, END] for pair in encoded if max(map(len, pair)) < max_length for side in pair]
+            encoded = zip(codec.encode_sources(sources), codec.encode_targets(targets), strict=True)
+            sides = [side for pair in encoded if max(map(len, pair)) <= self.max_length for side in pair]
             parts.append(np.fromiter(chain.from_iterable(sides), dtype=np.int32))
             lengths += map(len, sides)
         if not lengths:
             raise InputError(
-                f"no sentence pair has fewer than {max_length} tokens; put one sentence on each line"
+                f"no sentence pair has fewer than {self.max_length} tokens; put one sentence on each line"
             )
         self._ids = torch.from_numpy(np.concatenate(parts))
         self._starts = np.cumsum([0, *lengths])
@@ -68,7 +68,7 @@ class Corpus:
 
         def padded(side: int) -> Tensor:
             rows = [self._ids[self._starts[2 * i + side] : self._starts[2 * i + side + 1]] for i in indices]
-            return pad_sequence(rows, batch_first=True, padding_value=PAD).to(device, torch.long)
+            return pad_sequence(rows, batch_first=True, padding_value=self.pad).to(device, torch.long)
 
         return padded(0), padded(1)
 

@@ -1,6 +1,7 @@
 """One training run in its output folder: started, resumed, extended, or found finished."""
 
 import json
+import math
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from canmt.errors import InputError
+from canmt.inference.models import TranslationModel
 from canmt.languages import LanguagePair
-from canmt.model.config import ModelConfig
-from canmt.model.folder import CONFIG_FILE, TRAINING_FOLDER, WEIGHTS_FILE, ModelFolder
+from canmt.model.config import ModelConfig, PretrainedConfig
+from canmt.model.folder import CONFIG_FILE, TRAINING_FOLDER, WEIGHTS_FILE, ModelFolder, ScratchFolder
 from canmt.model.vocabulary import Vocabulary
 from canmt.neural.devices import pick_device
+from canmt.pretrained.folder import PretrainedFolder, open_base
 from canmt.progress import notice
 from canmt.storage import write_text
 from canmt.training.config import TrainingConfig
@@ -23,6 +26,7 @@ CURVE_FILE = "learning-curve.png"
 _IDENTITY_FILE = "run.json"
 _STATE_VERSION = 1
 _LIMITS = {"max_steps", "max_minutes", "patience"}  # these may change when a run goes on
+_CHANGES = {"text": "other text", "init.model": "another --init model, or none"}
 
 
 def train(
@@ -47,16 +51,17 @@ def train(
     work = out / TRAINING_FOLDER
     if not (work / _IDENTITY_FILE).is_file() and _holds_other_files(out):
         raise InputError(f"{out} exists and holds no training run to go on with; choose another --out")
+    base = open_base(config.init, lang) if config.init else None
     work.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(work / "lock", timeout=0):
-            _claim(out, _identity(config, lang, text_hash(training, held_out)))
+            _claim(out, _identity(config, lang, text_hash(training, held_out), base))
             if is_finished(config, out):
                 notice(f"{out} is already trained.")
                 return json.loads((out / SUMMARY_FILE).read_bytes())
             if len(with_text) < len(pairs):
                 notice(f"Left out {len(pairs) - len(with_text):,} pairs with an empty side.")
-            summary = _fit(config, _folder(config, lang, training, out), training, held_out, device)
+            summary = _fit(config, _folder(config, lang, training, out, base), training, held_out, device)
             write_text(out / SUMMARY_FILE, json.dumps(summary, indent=2) + "\n")
             return summary
     except Timeout:
@@ -81,8 +86,13 @@ def _holds_other_files(out: Path) -> bool:
     return out.is_file() or any(path not in (work, work / "lock") for path in out.rglob("[!.]*"))
 
 
-def _identity(config: TrainingConfig, lang: LanguagePair, data: str) -> dict[str, Any]:
-    sections = config.model_dump(exclude={"data": True, "training": _LIMITS})
+def _identity(
+    config: TrainingConfig, lang: LanguagePair, data: str, base: TranslationModel | None
+) -> dict[str, Any]:
+    unused = dict.fromkeys(["data", *(["model", "vocabulary"] if base else ["init"])], True)
+    sections = config.model_dump(exclude={**unused, "training": _LIMITS})
+    if base:  # by its contents, so that it may move but not change
+        sections["init"]["model"] = base.fingerprint
     settings = {
         f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()
     }
@@ -95,15 +105,22 @@ def _claim(out: Path, identity: dict[str, Any]) -> None:
     if not (out / CONFIG_FILE).is_file():
         write_text(path, json.dumps(identity, indent=2) + "\n")
     earlier = json.loads(path.read_bytes())
-    for key, value in identity.items():
+    for key, value in ({"init.model": None} | identity).items():
         if earlier.get(key) != value:
-            change = "other text" if key == "text" else f"{key} {earlier.get(key)}, not {value}"
+            change = _CHANGES.get(key, f"{key} {earlier.get(key)}, not {value}")
             raise InputError(f"{out} holds a run with {change}; choose another --out, or delete it")
 
 
-def _folder(config: TrainingConfig, lang: LanguagePair, pairs: Pairs, out: Path) -> ModelFolder:
+def _folder(
+    config: TrainingConfig, lang: LanguagePair, pairs: Pairs, out: Path, base: TranslationModel | None
+) -> ModelFolder:
     if (out / CONFIG_FILE).is_file():
         return ModelFolder.open(out, trained=False)
+    if config.init and base:
+        init = config.init.model_copy(update={"model": base.name})
+        return PretrainedFolder.create(
+            out, PretrainedConfig(lang=str(lang), init=init, decoding=config.decoding), base
+        )
     size, shared = config.vocabulary.size, config.vocabulary.shared
     if shared:
         source = target = Vocabulary.learn(chain.from_iterable(pairs), size)
@@ -117,7 +134,7 @@ def _folder(config: TrainingConfig, lang: LanguagePair, pairs: Pairs, out: Path)
         shared_vocabulary=shared,
         decoding=config.decoding,
     )
-    folder = ModelFolder(out, described, source, target)
+    folder = ScratchFolder(out, described, source, target)
     folder.write_description()
     return folder
 
@@ -128,9 +145,9 @@ def _fit(
     from canmt.training.curve import draw_learning_curve
     from canmt.training.trainer import Trainer, describe
 
-    corpus = Corpus(pairs, folder.source, folder.target, config.training.max_length)
+    corpus = Corpus(pairs, folder.codec(), config.training.max_length)
     if len(corpus) < len(pairs):
-        notice(f"Left out {len(pairs) - len(corpus):,} pairs of {config.training.max_length} tokens or more.")
+        notice(f"Left out {len(pairs) - len(corpus):,} pairs of {corpus.max_length} tokens or more.")
     trainer = Trainer(folder, config.training, corpus, held_out, pick_device(device))
     progress, precision = trainer.progress, "bfloat16" if trainer.bfloat16 else "float32"
     parameters = sum(
@@ -144,7 +161,11 @@ def _fit(
     (folder.path / SUMMARY_FILE).unlink(missing_ok=True)  # it describes the run before this one
     trainer.run()
     averaged, validation = trainer.write_model()
-    draw_learning_curve(progress, validation, folder.config.lang, folder.path / CURVE_FILE)
+    drawn = progress
+    if trainer.network.frozen:  # the translation loss was taken at validations only
+        losses = [[math.nan, *step[1:]] for step in progress.training_losses]
+        drawn = progress.model_copy(update={"training_losses": losses})
+    draw_learning_curve(drawn, validation, folder.config.lang, folder.path / CURVE_FILE)
     notice(
         f"Stopped at step {progress.step} ({trainer.stop_reason()}). "
         f"Wrote {folder.path}: {describe(validation)}."

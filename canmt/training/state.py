@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.optim import Optimizer
 
-from canmt.model.network import Canmt
+from canmt.model.network import Network
 from canmt.model.weights import save_tensors, set_weights, weights_of
 
 _STATE_FILE = "state.safetensors"
@@ -44,13 +44,13 @@ class Checkpoints:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def save_state(self, network: Canmt, optimizer: Optimizer, progress: Progress) -> None:
+    def save_state(self, network: Network, optimizer: Optimizer, progress: Progress) -> None:
         tensors = weights_of(network)
         for index, moments in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": value for name, value in moments.items()}
         save_tensors(self.folder / _STATE_FILE, tensors, {"progress": progress.model_dump_json()})
 
-    def restore_state(self, network: Canmt, optimizer: Optimizer) -> Progress:
+    def restore_state(self, network: Network, optimizer: Optimizer) -> Progress:
         if not (path := self.folder / _STATE_FILE).is_file():
             return Progress()
         tensors = load_file(path)
@@ -64,7 +64,7 @@ class Checkpoints:
         with safe_open(path, "pt") as file:
             return Progress.model_validate_json(file.metadata()["progress"])
 
-    def save_weights(self, network: Canmt, step: int) -> None:
+    def save_weights(self, network: Network, step: int) -> None:
         save_tensors(self._path(step), weights_of(network))
 
     def keep_only(self, steps: list[int]) -> None:

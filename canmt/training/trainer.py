@@ -7,9 +7,7 @@ import numpy as np
 import torch
 
 from canmt.errors import InputError
-from canmt.model.config import PAD
 from canmt.model.folder import TRAINING_FOLDER, ModelFolder
-from canmt.model.network import Canmt
 from canmt.model.weights import save_tensors, set_weights, weights_of
 from canmt.neural.allocator import keep_freed_memory
 from canmt.neural.devices import has_bfloat16
@@ -43,7 +41,7 @@ class Trainer:
             has_bfloat16(device) if schedule.precision == "auto" else schedule.precision == "bfloat16"
         )
         self._seed_step(0)
-        self.network = Canmt(folder.config).to(device).train()
+        self.network = folder.new_network().to(device).train()
         self.optimizer = torch.optim.AdamW(
             [parameter for parameter in self.network.parameters() if parameter.requires_grad],
             betas=(0.9, 0.98),
@@ -82,7 +80,7 @@ class Trainer:
                     self.checkpoints.save_state(self.network, self.optimizer, state)
                     self.checkpoints.keep_only([step for window in self._windows() for step in window])
                     last_save = clock
-                advance(1, f"loss {' + '.join(f'{loss:.2f}' for loss in state.training_losses[-1])}")
+                advance(1, f"loss {' + '.join(f'{loss:.2f}' for loss in state.training_losses[-1] if loss)}")
 
     def write_model(self) -> tuple[list[int], Validation]:
         """Writes the candidate with the lowest validation loss; returns the steps averaged, and its figures.
@@ -114,7 +112,7 @@ class Trainer:
         step = self.progress.step + 1
         self._seed_step(step)
         source, target = self.corpus.batch(indices, self.device)
-        tokens = [int((side != PAD).sum()) for side in (target, source)]
+        tokens = self.network.predicted_tokens(source, target, self.corpus.pad)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
             losses = torch.stack(self.network.losses(source, target, self.schedule.label_smoothing))
         (losses.sum() / tokens[0]).backward()

@@ -7,13 +7,12 @@ import torch
 from sacrebleu import BLEU
 
 from canmt.inference.interfaces import Backend
-from canmt.inference.own_model import PieceCodec
 from canmt.inference.torch_backend import TorchBackend
 from canmt.inference.translator import Translator
 from canmt.languages import LanguagePair
-from canmt.model.config import MAX_TOKENS, PAD, Decoding
+from canmt.model.config import MAX_TOKENS, Decoding
 from canmt.model.folder import ModelFolder
-from canmt.model.network import Canmt
+from canmt.model.network import Network
 from canmt.training.corpus import Corpus, Pairs
 from canmt.training.state import Validation
 
@@ -23,35 +22,37 @@ _MOST_PAIRS_FOR_BLEU = 500
 
 class Validator:
     def __init__(self, pairs: Pairs, folder: ModelFolder, device: torch.device, bfloat16: bool) -> None:
-        self._folder, self._device, self._bfloat16 = folder, device, bfloat16
-        self._corpus = Corpus(pairs, folder.source, folder.target, MAX_TOKENS)
+        self._codec, self._device, self._bfloat16 = folder.codec(), device, bfloat16
+        self._corpus = Corpus(pairs, self._codec, MAX_TOKENS)
         self._sources, references = zip(*pairs[:: -(-len(pairs) // _MOST_PAIRS_FOR_BLEU)], strict=True)
         language = LanguagePair.parse(folder.config.lang).target
         self._bleu = BLEU(trg_lang=language, references=[references], force=True)
+        self._last_bleu: float | None = None
 
-    def __call__(self, network: Canmt, step: int) -> Validation:
+    def __call__(self, network: Network, step: int) -> Validation:
         network.eval()
-        validation = Validation(step=step, losses=self.losses(network), bleu=self._greedy_bleu(network))
+        if self._last_bleu is None or not network.frozen:
+            self._last_bleu = self._greedy_bleu(network)
+        validation = Validation(step=step, losses=self.losses(network), bleu=self._last_bleu)
         network.train()
         return validation
 
     @torch.no_grad()
-    def losses(self, network: Canmt) -> list[float]:
+    def losses(self, network: Network) -> list[float]:
         sums, counts = [], []
         for indices in self._corpus.epoch(_BATCH_TOKENS):
             source, target = self._corpus.batch(indices, self._device)
             with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
                 sums.append(torch.stack(network.losses(source, target)))
-            counts.append(torch.stack([(target != PAD).sum(), (source != PAD).sum()])[: len(sums[0])])
-        return (torch.stack(sums).sum(0) / torch.stack(counts).sum(0)).tolist()
+            counts.append(network.predicted_tokens(source, target, self._codec.pad)[: len(sums[0])])
+        return (torch.stack(sums).sum(0) / torch.tensor(counts, device=self._device).sum(0)).tolist()
 
-    def _greedy_bleu(self, network: Canmt) -> float:
-        codec = PieceCodec(self._folder.source, self._folder.target)
-        translator = Translator(codec, partial(self._backend, network))
+    def _greedy_bleu(self, network: Network) -> float:
+        translator = Translator(self._codec, partial(self._backend, network))
         outputs = translator.translate(self._sources, Decoding(beam_size=1))
         return self._bleu.corpus_score([output.text for output in outputs], None).score
 
-    def _backend(self, network: Canmt) -> Backend:
+    def _backend(self, network: Network) -> Backend:
         if self._device.type == "cuda" or not find_spec("ctranslate2"):
             return TorchBackend(network.translator)
         from canmt.inference.conversion import write_ctranslate2

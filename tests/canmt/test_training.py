@@ -109,7 +109,7 @@ def test_gzip_baseline_separate_vocabularies_and_a_held_out_part(cli, toy_files,
 
 def test_an_epoch_holds_each_pair_once_within_the_token_budget(toy_model):
     folder = ModelFolder.open(toy_model)
-    corpus = Corpus(toy.TRAIN, folder.source, folder.target, 256)
+    corpus = Corpus(toy.TRAIN, folder.codec(), 256)
     batches = corpus.epoch(100, seed=1, number=0)
     assert sorted(index for batch in batches for index in batch) == list(range(len(toy.TRAIN)))
     assert all(side.numel() <= 100 for batch in batches for side in corpus.batch(batch, torch.device("cpu")))

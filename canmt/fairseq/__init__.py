@@ -1,0 +1,1 @@
+"""Reads fairseq Transformer checkpoints, without fairseq."""

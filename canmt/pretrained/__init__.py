@@ -1,0 +1,1 @@
+"""Makes a pretrained translation model competency-aware, by adding the reconstructor."""
