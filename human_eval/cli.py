@@ -80,7 +80,8 @@ def new(
     rated = [items[turn.item] for turn in turns if turn.round == FIRST]
     notice(
         f"Drew {len({(item.lang, item.source) for item in rated}):,} of {len(segments):,} distinct source "
-        f"segments: {len(rated):,} ratings to give. Send each rater their link, and run: canmt rate serve {out}"
+        f"segments: {len(rated):,} ratings to give.\n"
+        f"Send each rater their link, and run: canmt rate serve {out}"
     )
 
 

@@ -51,7 +51,7 @@ class Inputs:
             if self.source is None or self._is_table(file):
                 yield from self._table_rows(read_table(file, self.encoding), system)
                 continue
-            paths = [self.source, file, *filter(None, [self.reference])]
+            paths: list[Path | str] = [self.source, file, *filter(None, [self.reference])]
             for number, (source, translation, *rest) in enumerate(iter_aligned(paths, self.encoding), 1):
                 output = Output(system, translation, {"reference": rest[0]} if rest else {})
                 yield f"{file}, line {number}", Item(str(number), str(self.lang or ""), source, (output,))

@@ -50,7 +50,8 @@ def of_table(path: str, column: str | None, encoding: str) -> RatingSet:
     at = column_index(table, *([column] if column else ["score", "rating", "scores", "ratings"]))
     if at is None:
         raise InputError(
-            f"{table.name} has no column '{column or 'score'}'; name one of {listed(table.columns)} with --column"
+            f"{table.name} has no column '{column or 'score'}'; "
+            f"name one of {listed(table.columns)} with --column"
         )
     has_lists = any(list_of(row.cells[at]) for row in rows)
     ratings = (_from_lists if has_lists else _from_rows)(table, rows, at)

@@ -97,7 +97,7 @@ class Bench:
             origin=Origin(**test.origin._asdict(), hashes=test.hashes | hashes),
         )
         texts = rows.select("translation", "source", "reference").iter_rows()
-        segments = [Segment(*row[:2], row[2:]) for row in texts]
+        segments = [Segment(translation, source, (reference,)) for translation, source, reference in texts]
         self._add_scorers(table, self.suite.scorers.own, segments, post_edits=False)
         return table
 

@@ -80,7 +80,7 @@ def _rater_groups(samples: list[Sample]) -> list[Group]:
     rows = []
     for key, label in raters.LABELS.items():
         found = [agreement.get(key) for agreement in agreements]
-        cells: list[Cell] = [one and estimate(one, 0, "the ratings are constant") for one in found]
+        cells: list[Cell] = [estimate(one, 0, "the gold is constant") if one else None for one in found]
         if len(samples) > 1:
             cells.append(_mean([one.stacked for one in found if one]) if all(found) else None)
         rows.append(Row([label, None, *cells]))

@@ -116,7 +116,7 @@ const CONTROLS = {
 
   slider({ name, prompt, levels }, given) {
     const scale = { min: 0, max: 100, ariaLabel: prompt };
-    const number = element("input", { type: "number", name, inputMode: "numeric", ...scale, value: given ?? "" });
+    const number = element("input", { type: "number", name, placeholder: "0–100", ...scale, value: given ?? "" });
     const slider = element("input", { type: "range", ...scale });
     number.oninput = () => {
       slider.value = number.value || 50;
