@@ -120,11 +120,11 @@ class LearnedMetric(Scorer):
         )
 
     def _precision(self) -> str:
-        """Devices agree in float32, but each rounds to bfloat16 at points of its own."""
+        """Devices agree in float32, but each rounds to lower precision at points of its own."""
         if self.context.fast:
             device, dtype = self._placement()
-            if dtype.itemsize == 2:
-                return f"bfloat16-{device.type}"
+            if dtype.itemsize < 4:
+                return f"{str(dtype).removeprefix('torch.')}-{device.type}"
         return "float32"
 
     def _placement(self) -> "tuple[torch.device, torch.dtype]":
@@ -132,7 +132,7 @@ class LearnedMetric(Scorer):
         from canmt.neural.linears import product_dtype
 
         device = pick_device(self.context.device)
-        return device, product_dtype(device, self.context.fast)
+        return device, product_dtype(device, self.context.fast, wide=True)
 
 
 def require_weights(checkpoint: Path, missing: Sequence[str]) -> None:

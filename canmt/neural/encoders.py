@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from canmt.neural.allocator import keep_freed_memory
 from canmt.neural.attention import PackedAttention
-from canmt.neural.linears import FastLinear, use_fast_linears
+from canmt.neural.linears import FastLinear, state_dtype, use_fast_linears
 
 # The embeddings and every layer's output; the last layer's; or the last layer's first token.
 Wanted = Literal["all layers", "last layer", "first token"]
@@ -65,7 +65,7 @@ class PackedEncoder(nn.Module):
 
     def __init__(self, model: Any, wanted: Wanted, dtype: torch.dtype) -> None:
         super().__init__()
-        self.wanted, self.dtype, self.heads = wanted, dtype, model.config.num_attention_heads
+        self.wanted, self.dtype, self.heads = wanted, state_dtype(dtype), model.config.num_attention_heads
         self.embeddings = model.embeddings
         self.widen = getattr(model.encoder, "embedding_projection", nn.Identity())  # as in BLEURT-20
         self.layers = nn.ModuleList()
@@ -101,7 +101,7 @@ class _Layer(nn.Module):
     def __init__(self, layer: Any, dtype: torch.dtype) -> None:
         super().__init__()
         attention = layer.attention.self
-        self.dtype = dtype
+        self.dtype = state_dtype(dtype)
         self.project = FastLinear(attention.query, attention.key, attention.value, dtype=dtype)
         self.merge = FastLinear(layer.attention.output.dense, dtype=dtype)
         self.attention_norm = layer.attention.output.LayerNorm

@@ -8,6 +8,7 @@ from benchmarks.races.peers import bleurt_peer
 from benchmarks.races.standins import bleurt_standin
 from canmt.errors import InputError
 from canmt.neural.devices import has_bfloat16, pick_device
+from canmt.neural.int8 import has_int8
 from canmt.scoring.scorer import Segment
 from tests.baselines.standins import (
     SEGMENTS,
@@ -79,8 +80,8 @@ def test_an_encoder_without_a_head_is_refused(bert):
 
 def test_fast_shows_in_the_signature_exactly_when_it_changes_the_scores(bert_style):
     exact, fast = (scored(f"bleurt:checkpoint={bert_style}", fast=fast) for fast in (False, True))
-    lowered = has_bfloat16(pick_device("cpu"))
-    assert ("precision:bfloat16" in fast.signature) == (fast.values != exact.values) == lowered
+    lowered = has_bfloat16(pick_device("cpu")) or has_int8(pick_device("cpu"))
+    assert ("precision:float32" not in fast.signature) == (fast.values != exact.values) == lowered
     assert statistics.correlation(fast.values, exact.values) > 0.998
 
 

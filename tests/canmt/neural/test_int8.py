@@ -1,0 +1,27 @@
+import pytest
+import torch
+
+from canmt.neural.int8 import Int8Product, has_int8
+
+pytestmark = pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="needs a processor with VNNI")
+
+
+@pytest.fixture
+def layer():
+    torch.manual_seed(0)
+    return torch.nn.Linear(768, 96).requires_grad_(False)
+
+
+def test_one_huge_dimension_leaves_the_others_their_digits(layer):
+    rows = torch.randn(2, 20, 768)
+    rows[..., 5], layer.weight[:, 5] = 60, 0.001
+    expected = layer(rows)
+    error = Int8Product(layer.weight, layer.bias)(rows) - expected
+    assert error.std() / expected.std() < 0.04  # without the rotation it is 0.13
+
+
+def test_a_row_keeps_its_result_beside_far_larger_and_empty_rows(layer):
+    product, row = Int8Product(layer.weight, layer.bias), torch.randn(1, 768)
+    together = product(torch.cat([row, 1000 * torch.randn(1, 768), torch.zeros(1, 768)]))
+    torch.testing.assert_close(together[:1], product(row), atol=1e-3, rtol=0)
+    torch.testing.assert_close(together[2], layer.bias)
