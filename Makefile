@@ -27,6 +27,16 @@ lint: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.races $(ARGS)
 
+# fairseq does not import on Python 3.11, so it gets an environment of its own.
+FAIRSEQ ?= build/fairseq
+.PHONY: check-fairseq
+check-fairseq: $(INSTALLED) $(FAIRSEQ)/bin/subword-nmt
+	$(BIN)/python -m tests.peers.check_fairseq $(FAIRSEQ)/bin/python $(ARGS)
+
+$(FAIRSEQ)/bin/subword-nmt:
+	micromamba create --yes --prefix $(abspath $(FAIRSEQ)) --channel conda-forge fairseq=0.12.3 'pytorch=*=cpu*' pip
+	$(FAIRSEQ)/bin/python -m pip install --quiet sacremoses sentencepiece subword-nmt
+
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[metrics,dev]'
