@@ -8,6 +8,7 @@ from itertools import combinations
 from math import comb
 
 from canmt.errors import InputError
+from canmt.text.columns import plain_name
 from human_eval.records import FIRST, PRACTICE, Item, Turn
 from human_eval.tasks import Task
 
@@ -28,6 +29,7 @@ class Design:
     ) -> tuple[list[Item], list[Turn]]:
         """The items, and the turns, which name them by index. Practice never uses a rated source."""
         generator = random.Random(self.seed)
+        practice = [replace(segment, feedback=_feedback(segment)) for segment in practice]
         sample, practice = self._sample(generator, segments, practice, drawn_practice)
         items = [item for segment in practice for item in self._items(segment)]
         queues = {rater: [(index, PRACTICE) for index in range(len(items))] for rater in self.raters}
@@ -75,9 +77,18 @@ class Design:
         return sample, practice
 
     def _items(self, segment: Item) -> list[Item]:
-        # By system, so that a pair's score means the same in every segment.
-        outputs = segment.outputs if segment.feedback else sorted(segment.outputs, key=lambda one: one.system)
+        # By system, so that a pair's score means the same in every segment; feedback knows the file's order.
+        outputs = (
+            segment.outputs
+            if segment.feedback
+            else sorted(segment.outputs, key=lambda one: one.system.lower())
+        )
         return [replace(segment, outputs=shown) for shown in combinations(outputs, self.task.translations)]
+
+
+def _feedback(segment: Item) -> str:
+    cells = (cell for output in segment.outputs for cell in output.carried.items())
+    return next((str(cell) for name, cell in cells if plain_name(name) == "feedback"), "")
 
 
 def _one_item(segment: Item, shown: int) -> Item:

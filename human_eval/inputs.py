@@ -8,7 +8,7 @@ from typing import Any
 
 from canmt.errors import InputError
 from canmt.languages import LanguagePair
-from canmt.text.columns import Roles, listed, plain_name, text_of
+from canmt.text.columns import Roles, text_of
 from canmt.text.lines import STANDARD_INPUT, iter_aligned, iter_lines
 from canmt.text.tables import Table, is_blank, read_table, split_sheet
 from human_eval.exported import text_hash
@@ -16,6 +16,7 @@ from human_eval.records import Item, Output
 from human_eval.tasks import MAX_TEXT
 
 MAX_ROWS = 1_000_000
+_SUMMARY_LABELS = {"total", "totals", "grand total", "sum", "mean", "average"}
 _TABLES = {".tsv", ".csv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm"}
 
 
@@ -39,11 +40,14 @@ class Inputs:
                 raise InputError(f"{place}: over the limit of {MAX_TEXT:,} characters for a text to rate")
             if item.source.strip() and (not self.lang or item.lang == str(self.lang)):
                 key = item.lang, text_hash(item.source)
-                if key not in firsts or (item.feedback and not firsts[key].feedback):
-                    firsts[key] = item
+                firsts.setdefault(key, item)
                 outputs.setdefault(key, {}).setdefault((output.system, text_hash(output.translation)), output)
         if not firsts:
-            raise InputError(f"found no {f'{self.lang} ' if self.lang else ''}source in {listed(self.files)}")
+            raise InputError(
+                f"found no {f'{self.lang} ' if self.lang else ''}source in {', '.join(self.files)}"
+            )
+        if not any(output.translation.strip() for own in outputs.values() for output in own.values()):
+            raise InputError(f"every translation in {', '.join(self.files)} is empty")
         return [replace(item, outputs=tuple(outputs[key].values())) for key, item in firsts.items()]
 
     def _rows(self) -> Iterator[tuple[str, Item]]:
@@ -76,6 +80,8 @@ class Inputs:
             source = added.pop("source", None) if roles.source is None else segment.source
             if (given := added.pop("source", None)) and text_hash(given) != text_hash(source or ""):
                 raise InputError(f"{table.place(number)}: its source is not line {count} of {self.source}")
+            if not segment.translation and (source or "").strip(" :").lower() in _SUMMARY_LABELS:
+                continue
             item = self._item(table, roles, cells, Output(system, segment.translation, added))
             yield table.place(number), replace(item, segment=item.segment or str(count), source=source or "")
         if long := [beside[name] for name, own in lines.items() if any(map(str.strip, own))]:
@@ -91,9 +97,7 @@ class Inputs:
         return roles
 
     def _item(self, table: Table, roles: Roles, cells: list[Any], output: Output) -> Item:
-        rest = dict(enumerate(cells))
-        for index in (roles.source, roles.translation):
-            rest.pop(index, None)  # type: ignore[arg-type]
+        rest = {at: cell for at, cell in enumerate(cells) if at not in (roles.source, roles.translation)}
 
         def take(index: int | None) -> str:
             return "" if index is None else (text_of(rest.pop(index)) or "").strip()
@@ -103,12 +107,14 @@ class Inputs:
             with suppress(InputError):  # a label such as `German` is carried like any other column
                 lang = LanguagePair.parse(str(cells[index]))
                 del rest[index]
-        feedback = take(next((at for at in rest if plain_name(table.columns[at]) == "feedback"), None))
         segment, system = take(roles.one("segment")), take(roles.one("system")) or output.system
         carried = {table.columns[at]: cell for at, cell in rest.items() if not is_blank(cell)}
         carried.pop("", None)
+        for name in [table.columns[at] for at in roles.references if isinstance(cells[at], list)]:
+            # In a cell of TSV, the list would pass for one reference.
+            carried |= {f"reference{number}": text for number, text in enumerate(carried.pop(name), 1)}
         output = Output(system, output.translation, carried | output.carried)
-        return Item(segment, str(lang or ""), "", (output,), feedback)
+        return Item(segment, str(lang or ""), "", (output,))
 
 
 def _system_names(files: Sequence[str]) -> list[str]:

@@ -68,7 +68,8 @@ def _from_rows(table: Table, rows: list[Row], at: int) -> Iterator[Rating]:
             f"{table.name} needs the columns segment, rater, score; it has {listed(table.columns)}"
         )
     of_segment = [segment, roles.one("document"), roles.one("language")]
-    of_unit = [roles.one("system"), column_index(table, "opponent"), column_index(table, "text_hash")]
+    exported = (column_index(table, name) for name in ("text_hash", "opponent", "opponent_translation"))
+    of_unit = [roles.one("system"), *exported]
     scores = NumberColumn(row.cells[at] for row in rows).values(lambda index: table.place(rows[index].number))
     seen: dict[tuple[object, str], int] = {}
     for row, score in zip(rows, scores, strict=True):

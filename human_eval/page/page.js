@@ -171,6 +171,8 @@ form.onsubmit = (event) => {
   else go(view.item.place, { check: view.item.check, answer: given, seconds: clock.seconds() });
 };
 form.oninput = () => ($("problem").textContent = "");
+// The second half of a double click would accept the next translation unread.
+$("save").onclick = (event) => event.detail < 2;
 $("back").onclick = () => move(view.previous);
 $("forward").onclick = () => move(view.following ?? "next");
 

@@ -138,7 +138,7 @@ def test_a_bad_table_gets_one_line(cli, tmp_path, text, message):
 
 def test_status_shows_progress_and_only_the_raters_who_stand_out(new):
     names = ["a", "b", "c", "d", "harsh", "random", "fast", "same", "absent"]
-    study = new(translated(30), "--raters", ",".join(names), "--per-segment", 9, "--no-recheck")
+    study = new(translated(15), "--raters", ",".join(names), "--per-segment", 9, "--no-recheck")
     generator = random.Random(1)
     with study.client() as client:
         for rater in names[:-1]:
@@ -155,6 +155,6 @@ def test_status_shows_progress_and_only_the_raters_who_stand_out(new):
     assert (rows["harsh"]["offset"], rows["absent"]["rated"], rows["absent"]["assigned"]) == (
         pytest.approx(-2),
         0,
-        30,
+        15,
     )
-    assert "0 of 30 items are finished" in study.run("status").stdout
+    assert "0 of 15 items are finished" in study.run("status").stdout

@@ -118,12 +118,15 @@ def test_direct_assessment_has_no_default_and_takes_zero(new, canmt_program, vis
 
 
 def test_post_editing_starts_from_the_translation_and_is_timed(new, canmt_program, visit):
-    study = new(translated(1), "--task", "post-edit", "--lang", "de-en", "--raters", 1)
+    study = new(translated(2), "--task", "post-edit", "--lang", "de-en", "--raters", 1)
     with served(canmt_program, study) as (_, links):
         page = visit(links["rater-1"])
         page.keyboard.press("End")
         page.keyboard.type(" 12345", delay=60)
-        press(page, "Control+Enter", then="All done")
+        press(page, "Control+Enter", then="Item 2 of 2")
+        press(page, "Tab", "PageUp", then="Item 1 of 2")
+        page.get_by_role("button", name="Save").click(click_count=2, delay=300)
+        expect(page.get_by_text("Item 2 of 2")).to_be_visible()
     [row] = study.rows("export")
-    assert (row["edits"], row["hter"]) == (["text 0 version 0 12345"], 0.2)
+    assert (row["edits"], row["hter"]) == ([row["translation"] + " 12345"], 0.2)
     assert 0.3 <= row["seconds"] < 30

@@ -6,7 +6,7 @@ import time
 from statistics import quantiles
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2 as httpx
 
 from human_eval.store import Campaign
 from tests.human_eval.campaigns import number_of, served, submit, translated

@@ -41,6 +41,16 @@ def test_practice_comes_first_and_is_not_in_the_sample(new):
     assert len({items[turn.item].source for turn in own}) == 10
 
 
+def test_a_closing_total_is_no_segment_and_a_list_of_references_becomes_columns(new):
+    rows = [
+        {"src": "Summe", "mt": "total", "refs": ["sum", "all"], "feedback": "x"},
+        {"src": "Total", "mt": ""},
+    ]
+    [item], _ = contents(new(rows))
+    assert item.outputs[0].carried == {"feedback": "x", "reference1": "sum", "reference2": "all"}
+    assert item.feedback == ""
+
+
 def test_translate_output_is_taken_as_it_is(cli, toy_model, toy_files, tmp_path):
     lines = next(toy_files.glob("*.en")).read_text(encoding="utf-8").splitlines()[:5]
     (tmp_path / "text.en").write_text("\n".join(lines), encoding="utf-8")
@@ -75,6 +85,7 @@ def test_systems_files_may_be_lines_or_tables(cli, tmp_path):
     [
         ([{"translation": "a"}], "", "no column called source"),
         ([{"source": "a"}], "", "no column called translation"),
+        ([{"source": "a", "translation": ""}], "", "every translation"),
         ([{"source": " ", "translation": "a"}], "", "found no source"),
         ([{"source": "a" * 10_001, "translation": "a"}], "", "line 1: over the limit"),
         (translated(3), "--task pairwize", "did you mean 'pairwise'"),
