@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, pstdev
 
-from canmt import score
+from canmt.languages import LanguagePair
+from canmt.scoring.registry import create_scorer
+from canmt.scoring.scorer import Context, Segment
 from human_eval.records import FIRST, RECHECK, Turn
 from human_eval.store import Campaign
 
@@ -47,10 +49,12 @@ def _add_hter(campaign: Campaign, edited: Sequence[Judgement]) -> None:
     for one in edited:
         by_lang[campaign.items[one.turn.item].lang].append(one)
     for lang, group in by_lang.items():
-        translations = [campaign.items[one.turn.item].outputs[0].translation for one in group]
-        scored = score("hter", translations, references=[one.edit for one in group], lang=lang, cache=False)
-        for one, value in zip(group, scored["hter"].values, strict=True):
-            one.first["score"] = float(value)
+        scorer = create_scorer("hter", Context(LanguagePair.parse(lang)))
+        scorer.load()
+        translations = (campaign.items[one.turn.item].outputs[0].translation for one in group)
+        segments = [Segment(text, None, (one.edit,)) for text, one in zip(translations, group, strict=True)]
+        for one, scored in zip(group, scorer.score(segments), strict=True):
+            one.first["score"] = float(scored.value)
 
 
 def z_scores(raters: Sequence[str], scores: Sequence[float]) -> list[float]:

@@ -156,6 +156,14 @@ def test_post_editing_gives_time_and_hter_for_which_lower_is_better(new):
     assert value(canmt.evaluate(rows, "mean", resamples=20), "quality") > 0.9
 
 
+def test_an_empty_translation_takes_every_edit(new):
+    study = new(
+        [{"src": "a", "mt": ""}, {"src": "b", "mt": "two words"}], "--task", "post-edit", "--lang", "de-en"
+    )
+    study.rate(lambda *_: {"edit": "two words"})
+    assert [row["hter"] for row in study.rows("export")] == [1, 0]
+
+
 def test_chinese_is_edited_by_the_character(new):
     study = new([{"source": "the bridge is shut", "mt": "桥关闭了", "lp": "en-zh"}], "--task", "post-edit")
     study.rate(lambda *_: {"edit": "大桥关闭了"})
