@@ -114,7 +114,7 @@ def _flat(section: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def _weights(state: dict[str, Any]) -> dict[str, Tensor]:
-    weights = {}
+    weights: dict[str, Tensor] = {}
     for name, value in state.items():
         if not isinstance(value, torch.Tensor) or name.endswith(
             (".version", "._float_tensor", ".embed_positions.weights")

@@ -36,7 +36,7 @@ def to_transformers(settings: Settings, weights: dict[str, Tensor], name: str) -
 
 def _build(settings: Settings, weights: dict[str, Tensor]) -> Transformer:
     size, width = weights[TARGET_EMBEDDING].shape
-    shape = {}
+    shape: dict[str, float] = {}
     for side in ("encoder", "decoder"):
         inner = [
             len(value)

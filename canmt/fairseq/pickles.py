@@ -16,6 +16,8 @@ _PYTHON_2_NAMES = {"__builtin__": "builtins", "copy_reg": "copyreg", "long": "in
 class _Inert:
     """Stands in for every class: it keeps an object's attributes, and does nothing."""
 
+    arguments: tuple[Any, ...] = ()
+
     def __init__(self, *arguments: Any) -> None:
         self.arguments = arguments
 

@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from ctranslate2.converters import transformers as loaders
 
-from canmt.errors import UnavailableError
 from canmt.model.transformer import Transformer, is_pre_norm, is_t5, stacks
 
 Tokens = tuple[list[str], list[str]]
@@ -38,10 +37,6 @@ def _spec(model: Transformer) -> Any:
     if is_t5(model):
         loader = loaders.MT5Loader() if config.model_type == "mt5" else loaders.T5Loader()
         return loader.get_model_spec(model)
-    if config.encoder_attention_heads != config.decoder_attention_heads:
-        raise UnavailableError(
-            "CTranslate2 needs as many heads in encoder and decoder; use the torch back end"
-        )
     # Not the library's Marian loader, which drops the padding token and so changes every probability.
     loader = loaders.M2M100Loader() if is_pre_norm(model) else loaders.BartLoader()
     config.normalize_before = config.normalize_embedding = False  # M2M100's loader sets its own

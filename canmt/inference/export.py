@@ -81,6 +81,7 @@ def _write_transformers(model: Transformer, codec: Codec, decoding: Decoding, fo
         },
         forced_bos_token_id=next(iter(codec.target_prefix), None),
         suppress_tokens=[codec.pad],
+        min_new_tokens=1 + len(codec.target_prefix),
         max_length=codec.max_tokens,
         num_beams=decoding.beam_size,
         **beams,

@@ -20,6 +20,7 @@ class FairseqModel(TranslationModel):
         self._path, self.name = path, "/".join(path.absolute().parts[-2:])
         self._settings, self._weights = read_checkpoint(path)
         self.decoding, self.dropout = Decoding(), self._settings.dropout
+        self.convertible = self._settings.encoder_attention_heads == self._settings.decoder_attention_heads
         names = (self._settings.source_lang, self._settings.target_lang)
         self.lang = self._direction(names, lang)
         self._sides = [

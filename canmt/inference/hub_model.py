@@ -1,7 +1,8 @@
 """A Hugging Face translation model: Marian, M2M100, NLLB, mBART-50, T5 and their like."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -68,12 +69,13 @@ class HubModel(TranslationModel):
             raise InputError(f"{name} is not a translation model: it has no encoder and decoder")
         self.decoding = Decoding()
         self.dropout = self._config.get("dropout", self._config.get("dropout_rate", 0.0))
-        self.convertible = self._config["model_type"] in FAMILIES
+        heads = {self._config.get(f"{side}_attention_heads") for side in ("encoder", "decoder")}
+        self.convertible = self._config.get("model_type") in FAMILIES and len(heads) == 1
         self._prefix = prefix or self._task_prefix()
 
     def new_codec(self, backward: bool = False) -> Codec:
         prefix = self._prefix
-        with quiet():
+        with self._loading():
             from transformers import AutoTokenizer
 
             tokenizer = AutoTokenizer.from_pretrained(self._folder)
@@ -97,19 +99,37 @@ class HubModel(TranslationModel):
     def load_torch(self) -> Any:
         import torch
 
-        with quiet():
+        with self._loading():
             from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
             config = AutoConfig.from_pretrained(self._folder)
             # In training mode these would skip whole layers, which is no part of Monte Carlo dropout.
             config.encoder_layerdrop = config.decoder_layerdrop = 0.0
-            model = AutoModelForSeq2SeqLM.from_pretrained(self._folder, config=config, dtype=torch.float32)
+            model, report = AutoModelForSeq2SeqLM.from_pretrained(
+                self._folder, config=config, dtype=torch.float32, output_loading_info=True
+            )
+        # The library would draw them at random, and only warn.
+        if missing := sorted(name for name in report["missing_keys"] if "embed_positions" not in name):
+            raise InputError(
+                f"{self.name} lacks weights that its config.json calls for, such as {missing[0]}"
+            )
         # Beam search reads the number of target tokens here, where Marian may count those of the source.
         model.config.vocab_size = len(model.lm_head.weight)
         return model.eval()
 
     def copy_to(self, folder: Path) -> None:
         copy_files(model_files(self._folder), self._folder, folder)
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            with quiet():
+                yield
+        except InputError:
+            raise
+        except Exception as error:  # damaged files raise errors that share no base class
+            reason = str(error).strip().partition("\n")[0] or type(error).__name__
+            raise InputError(f"{self.name} cannot be loaded: {reason}") from error
 
     def _pair(self) -> LanguagePair:
         if self.lang is None:

@@ -30,7 +30,7 @@ class TranslationModel(ABC):
     lang: LanguagePair | None
     decoding: Decoding
     dropout: float
-    convertible = True  # of a family that CTranslate2 can run, and that can be given a reconstructor
+    convertible = True  # CTranslate2 can run it, and it can be given a reconstructor
     scoring_backend = "auto"
 
     @cached_property

@@ -21,7 +21,10 @@ def open_base(init: Init, lang: LanguagePair) -> TranslationModel:
     """The model to start from. What is wrong with it shows here, before a run has written anything."""
     base = open_translation_model(init.model, lang, init.prefix)
     if not base.convertible:
-        raise InputError(f"--init takes a Marian, M2M100, NLLB, T5 or fairseq model; {base.name} is none")
+        raise InputError(
+            "--init takes a Marian, M2M100, NLLB, T5 or fairseq model, "
+            f"with as many heads in its encoder as in its decoder; {base.name} is not one"
+        )
     base.new_codec()
     from canmt.pretrained.network import estimator_layers
 

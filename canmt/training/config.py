@@ -86,7 +86,7 @@ def build_config(*layers: Mapping[str, Any]) -> TrainingConfig:
     settings: dict[str, Any] = {}
     for layer in layers:
         settings = _merged(settings, layer)
-    if settings.get("init", {}) == {}:
+    if not settings.get("init"):
         settings.pop("init", None)
     else:
         settings = _merged(_pretrained_defaults(settings), settings)
@@ -118,8 +118,9 @@ def _pretrained_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
 def _merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in override.items():
-        if isinstance(value, Mapping) and isinstance(earlier := merged.get(key, {}), Mapping):
-            merged[key] = _merged(earlier, value)
+        if isinstance(value, Mapping):
+            earlier = merged.get(key, {})  # if it is no section, it stays, to be refused by name
+            merged[key] = _merged(earlier, value) if isinstance(earlier, Mapping) else earlier
         elif value is not None:
             merged[key] = value
     return merged

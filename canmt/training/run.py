@@ -105,8 +105,8 @@ def _claim(out: Path, identity: dict[str, Any]) -> None:
     if not (out / CONFIG_FILE).is_file():
         write_text(path, json.dumps(identity, indent=2) + "\n")
     earlier = json.loads(path.read_bytes())
-    for key, value in ({"init.model": None} | identity).items():
-        if earlier.get(key) != value:
+    for key in ("init.model", "init.fine_tune", *identity):  # these two first: other settings follow them
+        if earlier.get(key) != (value := identity.get(key)):
             change = _CHANGES.get(key, f"{key} {earlier.get(key)}, not {value}")
             raise InputError(f"{out} holds a run with {change}; choose another --out, or delete it")
 
