@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
-from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
@@ -17,7 +16,7 @@ from canmt.inference.interfaces import Codec
 from canmt.model.config import Decoding
 from canmt.model.folder import ModelFolder
 from canmt.model.transformer import Transformer, is_pre_norm, is_t5, stacks
-from canmt.model.weights import load_network
+from canmt.model.weights import load_network, save_tensors
 from canmt.neural.quiet import quiet
 from canmt.storage import write_text
 
@@ -66,11 +65,8 @@ def _write_transformers(model: Transformer, codec: Codec, decoding: Decoding, fo
         config.task_specific_params = None  # T5's instructions, which a reconstructor does not take
     weights = _stock_weights(model, config)
     config.save_pretrained(folder)
-    save_file(
-        {name: value.clone() for name, value in weights.items()},
-        folder / "model.safetensors",
-        {"format": "pt"},
-    )
+    unshared = {name: value.clone() for name, value in weights.items()}
+    save_tensors(folder / "model.safetensors", unshared, {"format": "pt"})
     beams = (
         {"length_penalty": decoding.length_penalty, "early_stopping": True} if decoding.beam_size > 1 else {}
     )

@@ -65,6 +65,7 @@ def _reconstructor(translator: Transformer, layers: list[int]) -> Transformer:
         config.num_layers, config.num_decoder_layers = _decoder_depth(translator), len(layers)
     else:
         config.encoder_layers, config.decoder_layers = _decoder_depth(translator), len(layers)
+        config.num_hidden_layers = config.encoder_layers  # transformers 4 stores both, and 5 reads this one
         config.encoder_ffn_dim = config.decoder_ffn_dim
         config.encoder_attention_heads = config.decoder_attention_heads
         config.decoder_vocab_size = config.vocab_size

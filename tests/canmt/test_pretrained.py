@@ -132,6 +132,7 @@ def check_export(cli, model, out, has_tokenizer=True):
             assert (tuple(batch["input_ids"]), tuple(batch["labels"])) == (source, target)
         expected = pytest.approx(values(scorer, model)[0], abs=1e-4)
         stock = transformers.AutoModelForSeq2SeqLM.from_pretrained(out / half / "transformers")
+        assert stock.config.num_hidden_layers == getattr(stock.config, "encoder_layers", None) or is_t5(stock)
         logits = stock(torch.tensor([source]), labels=torch.tensor([target])).logits[0, given:]
         assert -torch.nn.functional.cross_entropy(logits, torch.tensor(target[given:])).item() == expected
         spelled = [
