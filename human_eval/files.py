@@ -83,11 +83,7 @@ def save_book(book: Workbook, path: Path) -> None:
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: _flat_cell(cell) for name, cell in row.items()}
-
-
-def _flat_cell(cell: Any) -> Any:
-    if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False)
-    # Python's csv writer leaves a lone CR unquoted, and readers then end the row there.
-    return re.sub(r"\r\n?", "\n", cell) if isinstance(cell, str) else cell
+    return {
+        name: json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
+        for name, cell in row.items()
+    }

@@ -8,6 +8,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import chain
+from types import SimpleNamespace
 from typing import Any
 
 from canmt.cli.options import OutputFormat
@@ -28,7 +29,9 @@ def print_rows(rows: Iterable[Row], output_format: OutputFormat) -> None:
         for row in rows:
             sys.stdout.write(json.dumps(_without_nan(row), ensure_ascii=False) + "\n")
     elif output_format == OutputFormat.tsv:
-        writer = csv.writer(sys.stdout, dialect="excel-tab", lineterminator="\n")
+        # Only a writer whose own rows end in CRLF quotes a lone CR, at which readers would end the row.
+        lines = SimpleNamespace(write=lambda line: sys.stdout.write(line.removesuffix("\r\n") + "\n"))
+        writer = csv.writer(lines, dialect="excel-tab")
         writer.writerow(map(_inert, columns))
         writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
     else:
