@@ -41,15 +41,12 @@ class DropoutTranslationProbability(ModelScorer):
     def load(self) -> None:
         from canmt.inference.torch_backend import TorchBackend
         from canmt.neural.allocator import keep_freed_memory
-        from canmt.neural.linears import FastLinear, use_fast_linears
+        from canmt.neural.linears import use_fast_linears
 
         keep_freed_memory()
         # Its own copy of the network, so that no other scorer can meet dropout left on.
         network = self.model.load_torch().to(self._device)
         use_fast_linears(network, self._dtype)
-        for module in network.modules():
-            if isinstance(module, FastLinear):
-                module.register_buffer("weight", None)  # T5 asks its layers for one, to learn its type
         self._backend = TorchBackend(network.train())
 
     def signature_fields(self) -> Mapping[str, Setting]:

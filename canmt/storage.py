@@ -22,8 +22,18 @@ def atomic_file(path: Path) -> Iterator[Path]:
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         partial.replace(path)
+    except OSError as error:
+        if error.errno and error.filename is None:  # a failed write, as on a full disk, names no file
+            error.filename = str(path)
+        raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_partial_files(folder: Path) -> None:
+    """What killed writers left below `folder`. No other process may be writing there."""
+    for path in folder.rglob(".*.[0-9]*.partial*"):
+        path.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -11,8 +11,8 @@ from canmt.cli import options as shared
 from canmt.cli.options import OutputFormat
 from canmt.cli.output import print_rows
 from canmt.errors import InputError
+from canmt.processes import is_main_process
 from canmt.progress import notice
-from canmt.scoring.processes import is_main_process
 
 
 class Rows(StrEnum):

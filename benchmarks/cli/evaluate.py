@@ -11,8 +11,8 @@ import typer
 from canmt.cli import options
 from canmt.cli.output import print_rows
 from canmt.errors import InputError
+from canmt.processes import is_main_process
 from canmt.progress import notice
-from canmt.scoring.processes import is_main_process
 
 _SCALE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:[-,:]|\.\.) *(-?\d+(?:\.\d+)?)")
 

@@ -14,7 +14,7 @@ from benchmarks.score_table import LENGTH_CONTROL, ScoreTable
 from benchmarks.studies.run import Results, Run, check_run_folder, write_run
 from canmt.errors import InputError
 from canmt.languages import LanguagePair
-from canmt.scoring.processes import is_main_process
+from canmt.processes import is_main_process
 from canmt.scoring.registry import create_scorer, specs_by_key
 from canmt.scoring.runner import check_inputs
 from canmt.scoring.scorer import Context

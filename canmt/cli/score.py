@@ -55,7 +55,7 @@ def score(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Score translations, by segment and as a corpus."""
-    from canmt.scoring.processes import is_main_process, process_count
+    from canmt.processes import is_main_process, process_count
     from canmt.scoring.registry import create_scorers
     from canmt.scoring.stream import ScoreStream
 

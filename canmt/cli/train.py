@@ -8,7 +8,6 @@ from typer import Argument, Option
 from canmt.cli.options import Device, Encoding, Lang
 from canmt.errors import InputError
 from canmt.languages import LanguagePair
-from canmt.text.lines import iter_aligned
 
 
 def train(
@@ -25,7 +24,10 @@ def train(
         Path | None, Option(help="Validation text; by default a part is held out.")
     ] = None,
     valid_target: Annotated[Path | None, Option(help="Its translations.")] = None,
-    preset: Annotated[str | None, Option(help="tiny (the default), small or base.")] = None,
+    preset: Annotated[
+        str | None,
+        Option(help="tiny (the default), small, base, or a recipe of the paper's, such as wmt14-en-de."),
+    ] = None,
     init: Annotated[
         str | None,
         Option(metavar="MODEL", help="Add a self-estimator to this Hugging Face, fairseq or canmt model."),
@@ -39,6 +41,9 @@ def train(
     ] = False,
     max_steps: Annotated[int | None, Option(help="Stop after this many updates.")] = None,
     max_minutes: Annotated[float | None, Option(help="Stop after training for this long.")] = None,
+    pass_tokens: Annotated[
+        int | None, Option(help="The most tokens that a process runs at once; lower it to save memory.")
+    ] = None,
     seed: Annotated[int | None, Option(help="For the weights, the data order and dropout.")] = None,
     device: Device = "auto",
     encoding: Encoding = "utf-8",
@@ -58,7 +63,12 @@ def train(
             "init": {"model": init, "fine_tune": fine_tune or None},
             "model": {"self_estimator": False if baseline else None},
             "vocabulary": {"shared": False if separate_vocabularies else None},
-            "training": {"max_steps": max_steps, "max_minutes": max_minutes, "seed": seed},
+            "training": {
+                "max_steps": max_steps,
+                "max_minutes": max_minutes,
+                "pass_tokens": pass_tokens,
+                "seed": seed,
+            },
         },
     )
     data = settings.data
@@ -67,17 +77,20 @@ def train(
     if bool(data.valid_source) != bool(data.valid_target):
         raise InputError("give both --valid-source and --valid-target, or neither")
     pair = LanguagePair.parse(data.lang)
-    pairs = _read_pairs(data.source, data.target, encoding)
+
+    from canmt.processes import is_main_process
+    from canmt.training.text import parallel_files
+
+    pairs = parallel_files(data.source, data.target, encoding)
     held_out = (
-        _read_pairs(data.valid_source, data.valid_target, encoding)
+        parallel_files(data.valid_source, data.valid_target, encoding)
         if data.valid_source and data.valid_target
         else None
     )
 
     from canmt.training import run
 
-    run.train(settings, pair, pairs, out, held_out, device)
-
-
-def _read_pairs(source: Path, target: Path, encoding: str) -> list[tuple[str, str]]:
-    return [(row[0], row[1]) for row in iter_aligned([source, target], encoding)]
+    if is_main_process():
+        run.train(settings, pair, pairs, out, held_out, device)
+    else:
+        run.assist(settings, out, device)

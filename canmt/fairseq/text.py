@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from canmt.errors import InputError
 from canmt.inference.interfaces import Ids
 from canmt.model.config import END, PAD, UNKNOWN, Section
+from canmt.model.pretokenizers import MosesWords, Words
 from canmt.model.vocabulary import save_marian_tokenizer
 from canmt.text.lines import iter_decoded
 
@@ -48,7 +49,6 @@ class Side:
     """One language of a model, from the files beside its checkpoint. `name` is what fairseq calls it."""
 
     def __init__(self, folder: Path, name: str, language: str) -> None:
-        self._language = language
         candidates = [path for path in (folder / f"dict.{name}.txt", folder / "dict.txt") if path.is_file()]
         if not candidates:
             raise InputError(f"put the model's dict.{name}.txt beside its checkpoint, in {folder}")
@@ -60,15 +60,15 @@ class Side:
         self.subwords = _subword_file(folder, name, self.sentence_pieces) if in_subwords else None
         given = folder / OPTIONS_FILE
         self.options = _with_given(Options.seen_in(self.tokens, self.sentence_pieces), given)
+        options = self.options
+        self._words = (
+            MosesWords(language, options.split_hyphens, options.escape) if options.moses else Words(language)
+        )
         self.files = [path for path in (self.dictionary, self.subwords, given) if path and path.is_file()]
 
     def encode(self, text: str) -> Ids:
-        options = self.options
-        if options.moses:
-            text = self._moses[0].tokenize(
-                text, options.split_hyphens, return_str=True, escape=options.escape
-            )
-        pieces = self.split(text.lower() if options.lowercase else text)
+        text = self._words.split(text)
+        pieces = self.split(text.lower() if self.options.lowercase else text)
         # Text that spells a mark is unknown, and does not end or pad the sentence.
         return (*(max(self._ids.get(piece, UNKNOWN), UNKNOWN) for piece in pieces), END)
 
@@ -78,13 +78,7 @@ class Side:
             words = "".join(pieces).replace("▁", " ").split()
         else:
             words = "".join(f"{piece} " for piece in pieces).replace("@@ ", "").split()
-        return self._moses[1].detokenize(words) if self.options.moses else " ".join(words)
-
-    @cached_property
-    def _moses(self) -> tuple[Any, Any]:
-        from sacremoses import MosesDetokenizer, MosesTokenizer
-
-        return MosesTokenizer(self._language), MosesDetokenizer(self._language)
+        return self._words.join(" ".join(words))
 
     @cached_property
     def split(self) -> Callable[[str], list[str]]:

@@ -14,7 +14,7 @@ from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 from canmt.errors import InputError
 from canmt.inference.interfaces import Codec
 from canmt.model.config import Decoding
-from canmt.model.folder import ModelFolder
+from canmt.model.folder import ModelFolder, ScratchFolder
 from canmt.model.transformer import Transformer, is_pre_norm, is_t5, stacks
 from canmt.model.weights import load_network, save_tensors
 from canmt.neural.quiet import quiet
@@ -53,6 +53,8 @@ def export(folder: ModelFolder, out: Path, libraries: Sequence[str]) -> list[Pat
             description[half] = {"source_prefix": codec.source_prefix, "target_prefix": given}
         stored = {"format_version": FORMAT_VERSION, "lang": folder.config.lang, "weights": folder.fingerprint}
         stored |= {"decoding": folder.config.decoding.model_dump(), **description}
+        if isinstance(folder, ScratchFolder):
+            stored["pretokenizers"] = folder.config.pretokenizers
         write_text(staged / DESCRIPTION_FILE, json.dumps(stored, indent=2, ensure_ascii=False) + "\n")
         staged.rename(out)
     return written

@@ -7,11 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator,
 START, PAD, END, UNKNOWN = 0, 1, 2, 3
 MAX_TOKENS = 512  # the longest sequence that a model reads, its end mark included
 T5_FAMILIES = ("t5", "mt5")
-FAMILIES = (
-    "marian",
-    "m2m_100",
-    *T5_FAMILIES,
-)  # the `transformers` model types that can be tied and converted
+# The `transformers` model types that can be tied and converted.
+FAMILIES = ("marian", "m2m_100", *T5_FAMILIES)
+PreTokenizer = Literal["none", "moses", "jieba", "mecab"]
 
 
 class Section(BaseModel):
@@ -45,6 +43,7 @@ class ModelConfig(Section):
     source_vocabulary: PositiveInt
     target_vocabulary: PositiveInt
     shared_vocabulary: bool
+    pretokenizers: tuple[PreTokenizer, PreTokenizer] = ("none", "none")
     decoding: Decoding = Decoding()
 
 

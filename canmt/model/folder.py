@@ -11,6 +11,7 @@ from safetensors import SafetensorError, safe_open
 from canmt.errors import InputError
 from canmt.inference.interfaces import Codec
 from canmt.model.config import ModelConfig, PretrainedConfig
+from canmt.model.pretokenizers import words_of
 from canmt.model.vocabulary import PieceCodec, Vocabulary
 from canmt.neural.fingerprint import fingerprint
 from canmt.storage import atomic_file, write_text
@@ -18,6 +19,7 @@ from canmt.storage import atomic_file, write_text
 if TYPE_CHECKING:
     from canmt.model.network import Network
 
+FORMAT_VERSION = 1
 CONFIG_FILE = "canmt.json"
 WEIGHTS_FILE = "model.safetensors"
 VOCABULARY_FILES = ("source.spm", "target.spm")
@@ -31,7 +33,7 @@ def is_model_folder(path: Path) -> bool:
 class ModelFolder(ABC):
     """A model's config and tokenizer, and where its trained weights are."""
 
-    format_version: ClassVar[int]
+    kind: ClassVar[str]
     config: ModelConfig | PretrainedConfig
     dropout: float
     has_estimator = True
@@ -48,12 +50,12 @@ class ModelFolder(ABC):
             raise InputError(f"{path} is not a canmt model: {reason}")
         if trained and not (path / WEIGHTS_FILE).is_file():
             raise InputError(f"{path} has no weights yet; run the same `canmt train` command to finish it")
-        kinds = {kind.format_version: kind for kind in (ScratchFolder, PretrainedFolder)}
+        kinds = {each.kind: each for each in (ScratchFolder, PretrainedFolder)}
         try:
             stored = json.loads((path / CONFIG_FILE).read_bytes())
-            if (version := stored["format_version"]) not in kinds:
+            if (version := stored["format_version"]) != FORMAT_VERSION:
                 raise InputError(f"{path} has model format {version}, which needs a newer canmt")
-            folder = kinds[version].read(path, stored["model"])
+            folder = kinds[stored["kind"]].read(path, stored["model"])
             if trained:
                 safe_open(folder.weights, "numpy")
         except InputError:
@@ -87,14 +89,14 @@ class ModelFolder(ABC):
 
     def write_description(self) -> None:
         """Writes all but the weights."""
-        stored = {"format_version": self.format_version, "model": self.config.model_dump()}
+        stored = {"format_version": FORMAT_VERSION, "kind": self.kind, "model": self.config.model_dump()}
         write_text(self.path / CONFIG_FILE, json.dumps(stored, indent=2) + "\n")
 
 
 class ScratchFolder(ModelFolder):
     """A model that started from random weights. Opening it imports no torch."""
 
-    format_version = 1
+    kind = "from scratch"
     config: ModelConfig
 
     def __init__(self, path: Path, config: ModelConfig, source: Vocabulary, target: Vocabulary) -> None:
@@ -111,7 +113,9 @@ class ScratchFolder(ModelFolder):
         return folder
 
     def codec(self, backward: bool = False) -> Codec:
-        return PieceCodec(self.target, self.source) if backward else PieceCodec(self.source, self.target)
+        splitters = words_of(self.config.pretokenizers, self.config.lang.split("-"))
+        source, target = zip(splitters, (self.source, self.target), strict=True)
+        return PieceCodec(target, source) if backward else PieceCodec(source, target)
 
     def new_network(self) -> "Network":
         from canmt.model.network import Canmt

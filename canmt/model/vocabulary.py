@@ -12,8 +12,9 @@ import sentencepiece
 from canmt.errors import InputError
 from canmt.inference.interfaces import Ids
 from canmt.model.config import END, MAX_TOKENS, PAD, START, UNKNOWN
+from canmt.model.pretokenizers import Words
 
-_SENTENCES_TO_LEARN_FROM = 2_000_000
+SENTENCES_TO_LEARN_FROM = 1_000_000
 
 
 def normalize(text: str) -> str:
@@ -41,7 +42,6 @@ class Vocabulary:
                 byte_fallback=True,
                 character_coverage=0.9995,
                 normalization_rule_name="identity",
-                input_sentence_size=_SENTENCES_TO_LEARN_FROM,
                 bos_id=START,
                 pad_id=PAD,
                 eos_id=END,
@@ -73,17 +73,17 @@ class PieceCodec:
     max_tokens, end, pad, source_prefix = MAX_TOKENS, END, PAD, ""
     target_prefix: Ids = ()
 
-    def __init__(self, source: Vocabulary, target: Vocabulary) -> None:
-        self._source, self._target = source, target
+    def __init__(self, source: tuple[Words, Vocabulary], target: tuple[Words, Vocabulary]) -> None:
+        (self._source_words, self._source), (self._target_words, self._target) = source, target
 
     def encode_sources(self, texts: Sequence[str]) -> list[Ids]:
-        return [(*ids, END) for ids in self._source.encode(texts)]
+        return [(*ids, END) for ids in self._source.encode(list(map(self._source_words.split, texts)))]
 
     def encode_targets(self, texts: Sequence[str]) -> list[Ids]:
-        return [(*ids, END) for ids in self._target.encode(texts)]
+        return [(*ids, END) for ids in self._target.encode(list(map(self._target_words.split, texts)))]
 
     def decode(self, ids: Ids) -> str:
-        return self._target.decode(ids)
+        return self._target_words.join(self._target.decode(ids))
 
     def tokens(self) -> tuple[list[str], list[str]]:
         return self._source.tokens(), self._target.tokens()

@@ -35,6 +35,8 @@ class FastLinear(nn.Module):
     to another device. The output has the input's type, whatever `dtype` the product runs in.
     """
 
+    weight = None  # T5 asks its layers for one, to learn its type
+
     def __init__(self, *linears: nn.Linear, dtype: torch.dtype, gelu: bool = False) -> None:
         super().__init__()
         self.dtype, self.gelu = state_dtype(dtype), gelu

@@ -33,7 +33,7 @@ def open_base(init: Init, lang: LanguagePair) -> TranslationModel:
 
 
 class PretrainedFolder(ModelFolder):
-    format_version = 2
+    kind = "pretrained"
     config: PretrainedConfig
 
     def __init__(self, path: Path, config: PretrainedConfig) -> None:

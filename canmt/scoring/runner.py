@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from weakref import WeakSet
 
 from canmt.errors import InputError
+from canmt.processes import gather, is_main_process, own_share
 from canmt.progress import Advance, progress
 from canmt.scoring.cache import ScoreCache, cache_key
-from canmt.scoring.processes import gather, is_main_process, own_share
 from canmt.scoring.scorer import Score, Scorer, Segment
 
 _HOW_TO_GIVE = {

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import TypeVar
 
 from canmt.errors import InputError
+from canmt.processes import is_main_process
 from canmt.progress import progress
-from canmt.scoring.processes import is_main_process
 from canmt.scoring.runner import Cost, check_inputs, score_window
 from canmt.scoring.scorer import Score, Scorer, Segment
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
 from canmt.errors import InputError, unknown
-from canmt.model.config import MAX_TOKENS, Decoding, Init, Section, Shape
+from canmt.model.config import MAX_TOKENS, Decoding, Init, PreTokenizer, Section, Shape
 from canmt.text.lines import iter_decoded
 
 DEFAULT_PRESET = "tiny"
@@ -37,10 +37,17 @@ class Data(Section):
 class Pieces(Section):
     size: int = Field(ge=300)  # 260 go to the bytes and the special marks
     shared: bool = True
+    source_pretokenizer: PreTokenizer = "none"
+    target_pretokenizer: PreTokenizer = "none"
+
+    @property
+    def pretokenizers(self) -> tuple[PreTokenizer, PreTokenizer]:
+        return self.source_pretokenizer, self.target_pretokenizer
 
 
 class Schedule(Section):
-    batch_tokens: PositiveInt
+    batch_tokens: PositiveInt  # in one update, over all processes
+    pass_tokens: PositiveInt = 8192  # the most that a process runs at once; the rest is accumulated
     learning_rate: PositiveFloat
     warmup_steps: PositiveInt
     decay_steps: PositiveInt | None = None  # the rate falls linearly to 0 here; unset: inverse square root
@@ -92,8 +99,10 @@ def build_config(*layers: Mapping[str, Any]) -> TrainingConfig:
         settings = _merged(_pretrained_defaults(settings), settings)
     if (preset := str(settings.pop("preset", DEFAULT_PRESET))) not in presets:
         raise unknown("preset", preset, presets)
+    chosen = presets[preset]
+    inherited = presets.get(chosen.pop("preset", None), {})
     try:
-        return TrainingConfig.model_validate(_merged(presets[preset], settings))
+        return TrainingConfig.model_validate(_merged(_merged(inherited, chosen), settings))
     except ValidationError as error:
         problem = error.errors()[0]
         key = ".".join(map(str, problem["loc"]))

@@ -1,8 +1,6 @@
 """One training run in its output folder: started, resumed, extended, or found finished."""
 
 import json
-import math
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +11,20 @@ from canmt.inference.models import TranslationModel
 from canmt.languages import LanguagePair
 from canmt.model.config import ModelConfig, PretrainedConfig
 from canmt.model.folder import CONFIG_FILE, TRAINING_FOLDER, WEIGHTS_FILE, ModelFolder, ScratchFolder
-from canmt.model.vocabulary import Vocabulary
+from canmt.model.pretokenizers import words_of
+from canmt.model.vocabulary import SENTENCES_TO_LEARN_FROM, Vocabulary
 from canmt.neural.devices import pick_device
 from canmt.pretrained.folder import PretrainedFolder, open_base
+from canmt.processes import from_main, join
 from canmt.progress import notice
-from canmt.storage import write_text
+from canmt.storage import remove_partial_files, write_text
 from canmt.training.config import TrainingConfig
-from canmt.training.corpus import Corpus, Pairs, hold_out, text_hash
+from canmt.training.corpus import Corpus
+from canmt.training.identity import LIMITS, check_out_folder, claim, identity_of
+from canmt.training.text import Pairs, TrainingText
 
 SUMMARY_FILE = "training.json"
 CURVE_FILE = "learning-curve.png"
-_IDENTITY_FILE = "run.json"
-_STATE_VERSION = 1
-_LIMITS = {"max_steps", "max_minutes", "patience"}  # these may change when a run goes on
-_CHANGES = {"text": "other text", "init.model": "another --init model, or none"}
 
 
 def train(
@@ -37,35 +35,48 @@ def train(
     validation_pairs: Pairs | None = None,
     device: str = "auto",
 ) -> dict[str, Any]:
-    """Trains into the model folder `out`, and returns the summary that it also writes there."""
-    pick_device(device)
-    with_text = _with_text(pairs)
-    if validation_pairs is None:
-        training, held_out = hold_out(with_text)
-    else:
-        training, held_out = with_text, _with_text(validation_pairs)
-    if not training or not held_out:
-        raise InputError(
-            f"the {'validation' if training else 'training'} files have no pair with text on both sides"
-        )
-    work = out / TRAINING_FOLDER
-    if not (work / _IDENTITY_FILE).is_file() and _holds_other_files(out):
-        raise InputError(f"{out} exists and holds no training run to go on with; choose another --out")
+    """Trains into the model folder `out`, and returns the summary that it also writes there.
+
+    Of several processes, the main one calls this and the others call `assist`.
+    """
+    join(cpu=pick_device(device).type == "cpu")
+    check_out_folder(out)
+    words_of(config.vocabulary.pretokenizers, lang)
     base = open_base(config.init, lang) if config.init else None
-    work.mkdir(parents=True, exist_ok=True)
+    text = TrainingText(pairs, validation_pairs)
+    (out / TRAINING_FOLDER).mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(work / "lock", timeout=0):
-            _claim(out, _identity(config, lang, text_hash(training, held_out), base))
+        with FileLock(out / TRAINING_FOLDER / "lock", timeout=0):
+            claim(out, identity_of(config, lang, text.hash, base))
             if is_finished(config, out):
+                from_main(None)
                 notice(f"{out} is already trained.")
                 return json.loads((out / SUMMARY_FILE).read_bytes())
-            if len(with_text) < len(pairs):
-                notice(f"Left out {len(pairs) - len(with_text):,} pairs with an empty side.")
-            summary = _fit(config, _folder(config, lang, training, out, base), training, held_out, device)
+            remove_partial_files(out)
+            if text.empty:
+                notice(f"Left out {text.empty:,} pairs with an empty side.")
+            summary = _fit(config, _folder(config, lang, text, out, base), text, device)
             write_text(out / SUMMARY_FILE, json.dumps(summary, indent=2) + "\n")
             return summary
     except Timeout:
         raise InputError(f"another process is training in {out}") from None
+
+
+def assist(config: TrainingConfig, out: Path, device: str = "auto") -> None:
+    """Takes a share of each batch that the main process names. Writes nothing."""
+    from canmt.training.learner import Learner
+    from canmt.training.state import Checkpoints
+
+    join(cpu=pick_device(device).type == "cpu")
+    batch: tuple[int, list[int]] | None
+    if not (batch := from_main(None)):
+        return
+    folder, work = ModelFolder.open(out, trained=False), out / TRAINING_FOLDER
+    learner = Learner(folder, config.training, Corpus.mapped(work, folder.codec()), pick_device(device))
+    Checkpoints(work).restore_state(learner.network, learner.optimizer)
+    while batch:
+        learner.update(*batch)
+        batch = from_main(None)
 
 
 def is_finished(config: TrainingConfig, out: Path) -> bool:
@@ -73,46 +84,12 @@ def is_finished(config: TrainingConfig, out: Path) -> bool:
     if not ((out / SUMMARY_FILE).is_file() and (out / WEIGHTS_FILE).is_file()):
         return False
     return json.loads((out / SUMMARY_FILE).read_bytes())["limits"] == config.training.model_dump(
-        include=_LIMITS
+        include=LIMITS
     )
 
 
-def _with_text(pairs: Pairs) -> Pairs:
-    return [pair for pair in pairs if all(side.strip() for side in pair)]
-
-
-def _holds_other_files(out: Path) -> bool:
-    work = out / TRAINING_FOLDER
-    return out.is_file() or any(path not in (work, work / "lock") for path in out.rglob("[!.]*"))
-
-
-def _identity(
-    config: TrainingConfig, lang: LanguagePair, data: str, base: TranslationModel | None
-) -> dict[str, Any]:
-    unused = dict.fromkeys(["data", *(["model", "vocabulary"] if base else ["init"])], True)
-    sections = config.model_dump(exclude={**unused, "training": _LIMITS})
-    if base:  # by its contents, so that it may move but not change
-        sections["init"]["model"] = base.fingerprint
-    settings = {
-        f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()
-    }
-    return {"state format": _STATE_VERSION, "language pair": str(lang), "text": data, **settings}
-
-
-def _claim(out: Path, identity: dict[str, Any]) -> None:
-    """Records what this run is, or refuses to mix it with the run that is there."""
-    path = out / TRAINING_FOLDER / _IDENTITY_FILE
-    if not (out / CONFIG_FILE).is_file():
-        write_text(path, json.dumps(identity, indent=2) + "\n")
-    earlier = json.loads(path.read_bytes())
-    for key in ("init.model", "init.fine_tune", *identity):  # these two first: other settings follow them
-        if earlier.get(key) != (value := identity.get(key)):
-            change = _CHANGES.get(key, f"{key} {earlier.get(key)}, not {value}")
-            raise InputError(f"{out} holds a run with {change}; choose another --out, or delete it")
-
-
 def _folder(
-    config: TrainingConfig, lang: LanguagePair, pairs: Pairs, out: Path, base: TranslationModel | None
+    config: TrainingConfig, lang: LanguagePair, text: TrainingText, out: Path, base: TranslationModel | None
 ) -> ModelFolder:
     if (out / CONFIG_FILE).is_file():
         return ModelFolder.open(out, trained=False)
@@ -121,17 +98,23 @@ def _folder(
         return PretrainedFolder.create(
             out, PretrainedConfig(lang=str(lang), init=init, decoding=config.decoding), base
         )
-    size, shared = config.vocabulary.size, config.vocabulary.shared
-    if shared:
-        source = target = Vocabulary.learn(chain.from_iterable(pairs), size)
-    else:
-        source, target = (Vocabulary.learn((pair[side] for pair in pairs), size) for side in (0, 1))
+    pieces = config.vocabulary
+    splitters = words_of(pieces.pretokenizers, lang)
+
+    def learn(*sides: int) -> Vocabulary:
+        sample = text.sample(SENTENCES_TO_LEARN_FROM // len(sides))
+        return Vocabulary.learn(
+            (splitters[side].split(pair[side]) for pair in sample for side in sides), pieces.size
+        )
+
+    source, target = [learn(0, 1)] * 2 if pieces.shared else (learn(0), learn(1))
     described = ModelConfig(
         lang=str(lang),
         shape=config.model,
         source_vocabulary=len(source),
         target_vocabulary=len(target),
-        shared_vocabulary=shared,
+        shared_vocabulary=pieces.shared,
+        pretokenizers=pieces.pretokenizers,
         decoding=config.decoding,
     )
     folder = ScratchFolder(out, described, source, target)
@@ -139,43 +122,40 @@ def _folder(
     return folder
 
 
-def _fit(
-    config: TrainingConfig, folder: ModelFolder, pairs: Pairs, held_out: Pairs, device: str
-) -> dict[str, Any]:
+def _fit(config: TrainingConfig, folder: ModelFolder, text: TrainingText, device: str) -> dict[str, Any]:
     from canmt.training.curve import draw_learning_curve
+    from canmt.training.learner import Learner
     from canmt.training.trainer import Trainer, describe
 
-    corpus = Corpus(pairs, folder.codec(), config.training.max_length)
-    if len(corpus) < len(pairs):
-        notice(f"Left out {len(pairs) - len(corpus):,} pairs of {corpus.max_length} tokens or more.")
-    trainer = Trainer(folder, config.training, corpus, held_out, pick_device(device))
-    progress, precision = trainer.progress, "bfloat16" if trainer.bfloat16 else "float32"
-    parameters = sum(
-        parameter.numel() for parameter in trainer.network.parameters() if parameter.requires_grad
-    )
+    codec = folder.codec()
+    max_length = min(config.training.max_length, codec.max_tokens)
+    corpus = Corpus.on_disk(text, codec, max_length, folder.path / TRAINING_FOLDER)
+    if too_long := text.count - len(corpus):
+        notice(f"Left out {too_long:,} pairs of {max_length} tokens or more.")
+    learner = Learner(folder, config.training, corpus, pick_device(device))
+    trainer = Trainer(folder, learner, text.held_out)
+    progress, precision = trainer.progress, "bfloat16" if learner.bfloat16 else "float32"
+    parameters = sum(parameter.numel() for parameter in learner.parameters)
     start = f"Resuming at step {progress.step}:" if progress.step else "Training"
     notice(
         f"{start} {parameters / 1e6:.1f}M parameters on {len(corpus):,} pairs "
-        f"({len(held_out):,} for validation), {trainer.device}, {precision}."
+        f"({len(text.held_out):,} for validation), {learner.device}, {precision}."
     )
     (folder.path / SUMMARY_FILE).unlink(missing_ok=True)  # it describes the run before this one
     trainer.run()
     averaged, validation = trainer.write_model()
-    drawn = progress
-    if trainer.network.frozen:  # the translation loss was taken at validations only
-        losses = [[math.nan, *step[1:]] for step in progress.training_losses]
-        drawn = progress.model_copy(update={"training_losses": losses})
-    draw_learning_curve(drawn, validation, folder.config.lang, folder.path / CURVE_FILE)
+    draw_learning_curve(progress, validation, folder.config.lang, folder.path / CURVE_FILE)
     notice(
         f"Stopped at step {progress.step} ({trainer.stop_reason()}). "
         f"Wrote {folder.path}: {describe(validation)}."
     )
     return {
         "steps": progress.step,
-        "limits": config.training.model_dump(include=_LIMITS),
+        "limits": config.training.model_dump(include=LIMITS),
         "stopped_at": trainer.stop_reason(),
         "averaged_steps": averaged,
         "pairs": len(corpus),
+        "left_out": {"empty": text.empty, "too_long": too_long},
         "parameters": parameters,
         "precision": precision,
         "seconds": round(progress.seconds, 1),

@@ -3,54 +3,27 @@
 import math
 import time
 
-import numpy as np
-import torch
-
-from canmt.errors import InputError
 from canmt.model.folder import TRAINING_FOLDER, ModelFolder
 from canmt.model.weights import save_tensors, set_weights, weights_of
-from canmt.neural.allocator import keep_freed_memory
-from canmt.neural.devices import has_bfloat16
+from canmt.processes import from_main
 from canmt.progress import notice, progress
-from canmt.training.config import Schedule
-from canmt.training.corpus import Corpus, Pairs
+from canmt.training.learner import Learner
 from canmt.training.state import Checkpoints, Validation
+from canmt.training.text import Pair
 from canmt.training.validation import Validator
 
 _SECONDS_BETWEEN_SAVES = 120
-_MAX_GRADIENT_NORM = 1.0
-
-
-def learning_rate(schedule: Schedule, step: int) -> float:
-    """The rate of update `step`, from 1. It ignores `max_steps`, so that a run can be extended."""
-    if step <= schedule.warmup_steps:
-        factor = step / schedule.warmup_steps
-    elif schedule.decay_steps:
-        factor = (schedule.decay_steps + 1 - step) / (schedule.decay_steps + 1 - schedule.warmup_steps)
-    else:
-        factor = math.sqrt(schedule.warmup_steps / step)
-    return schedule.learning_rate * factor
 
 
 class Trainer:
-    def __init__(
-        self, folder: ModelFolder, schedule: Schedule, corpus: Corpus, held_out: Pairs, device: torch.device
-    ) -> None:
-        self.folder, self.schedule, self.corpus, self.device = folder, schedule, corpus, device
-        self.bfloat16 = (
-            has_bfloat16(device) if schedule.precision == "auto" else schedule.precision == "bfloat16"
-        )
-        self._seed_step(0)
-        self.network = folder.new_network().to(device).train()
-        self.optimizer = torch.optim.AdamW(
-            [parameter for parameter in self.network.parameters() if parameter.requires_grad],
-            betas=(0.9, 0.98),
-            weight_decay=schedule.weight_decay,
-            fused=True,
-        )
-        self.validate = Validator(held_out, folder, device, self.bfloat16)
+    """Runs in the main process alone, and tells any others each batch."""
+
+    def __init__(self, folder: ModelFolder, learner: Learner, held_out: list[Pair]) -> None:
+        self.folder, self.learner = folder, learner
+        self.network, self.schedule = learner.network, learner.schedule
+        self.validate = Validator(held_out, folder, learner.device, learner.bfloat16)
         self.checkpoints = Checkpoints(folder.path / TRAINING_FOLDER)
-        self.progress = self.checkpoints.restore_state(self.network, self.optimizer)
+        self.progress = self.checkpoints.restore_state(self.network, learner.optimizer)
 
     def stop_reason(self) -> str | None:
         schedule = self.schedule
@@ -63,9 +36,8 @@ class Trainer:
         return None
 
     def run(self) -> None:
-        keep_freed_memory()
         state, schedule = self.progress, self.schedule
-        batches = self.corpus.batches_from(state.step, schedule.batch_tokens, schedule.seed)
+        batches = self.learner.corpus.batches_from(state.step, schedule.batch_tokens, schedule.seed)
         clock = last_save = time.monotonic()
         with progress("training", schedule.max_steps, done=state.step) as advance:
             while not self.stop_reason():
@@ -77,10 +49,11 @@ class Trainer:
                 state.seconds += time.monotonic() - clock
                 clock = time.monotonic()
                 if validated or self.stop_reason() or clock - last_save > _SECONDS_BETWEEN_SAVES:
-                    self.checkpoints.save_state(self.network, self.optimizer, state)
+                    self.checkpoints.save_state(self.network, self.learner.optimizer, state)
                     self.checkpoints.keep_only([step for window in self._windows() for step in window])
                     last_save = clock
                 advance(1, f"loss {' + '.join(f'{loss:.2f}' for loss in state.training_losses[-1] if loss)}")
+        from_main(None)
 
     def write_model(self) -> tuple[list[int], Validation]:
         """Writes the candidate with the lowest validation loss; returns the steps averaged, and its figures.
@@ -109,27 +82,10 @@ class Trainer:
         return [window[-self.schedule.average_last :] for window in windows if window]
 
     def _update(self, indices: list[int]) -> None:
-        step = self.progress.step + 1
-        self._seed_step(step)
-        source, target = self.corpus.batch(indices, self.device)
-        tokens = self.network.predicted_tokens(source, target, self.corpus.pad)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
-            losses = torch.stack(self.network.losses(source, target, self.schedule.label_smoothing))
-        (losses.sum() / tokens[0]).backward()
-        norm = torch.nn.utils.clip_grad_norm_(self.network.parameters(), _MAX_GRADIENT_NORM, foreach=True)
-        if not torch.isfinite(norm + losses.sum()):
-            raise InputError(f"the loss is not finite at step {step}; train anew with a lower learning_rate")
-        self.optimizer.param_groups[0]["lr"] = learning_rate(self.schedule, step)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
-        self.progress.step = step
-        self.progress.target_tokens += tokens[0]
-        per_token = [round(loss / count, 4) for loss, count in zip(losses.tolist(), tokens, strict=False)]
-        self.progress.training_losses.append(per_token)
-
-    def _seed_step(self, step: int) -> None:
-        """Dropout follows from the seed and the step, so a resume needs no generator state."""
-        torch.manual_seed(int(np.random.SeedSequence([self.schedule.seed, step]).generate_state(1)[0]))
+        losses, tokens = self.learner.update(*from_main((self.progress.step + 1, indices)))
+        self.progress.step += 1
+        self.progress.target_tokens += tokens
+        self.progress.training_losses.append([round(loss, 4) for loss in losses])
 
 
 def describe(validation: Validation) -> str:

@@ -10,20 +10,21 @@ from canmt.inference.interfaces import Backend
 from canmt.inference.torch_backend import TorchBackend
 from canmt.inference.translator import Translator
 from canmt.languages import LanguagePair
-from canmt.model.config import MAX_TOKENS, Decoding
+from canmt.model.config import Decoding
 from canmt.model.folder import ModelFolder
 from canmt.model.network import Network
-from canmt.training.corpus import Corpus, Pairs
+from canmt.training.corpus import Corpus
 from canmt.training.state import Validation
+from canmt.training.text import Pair
 
 _BATCH_TOKENS = 2048
 _MOST_PAIRS_FOR_BLEU = 500
 
 
 class Validator:
-    def __init__(self, pairs: Pairs, folder: ModelFolder, device: torch.device, bfloat16: bool) -> None:
+    def __init__(self, pairs: list[Pair], folder: ModelFolder, device: torch.device, bfloat16: bool) -> None:
         self._codec, self._device, self._bfloat16 = folder.codec(), device, bfloat16
-        self._corpus = Corpus(pairs, self._codec, MAX_TOKENS)
+        self._corpus = Corpus.in_memory(pairs, self._codec, self._codec.max_tokens)
         self._sources, references = zip(*pairs[:: -(-len(pairs) // _MOST_PAIRS_FOR_BLEU)], strict=True)
         language = LanguagePair.parse(folder.config.lang).target
         self._bleu = BLEU(trg_lang=language, references=[references], force=True)

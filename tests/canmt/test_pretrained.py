@@ -255,10 +255,3 @@ def test_bad_input_gets_one_line_and_writes_nothing(
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert message in result.stderr
     assert not Path("model").exists()
-
-
-def test_a_folder_of_format_2_still_opens():
-    sample = Path(__file__).parents[1] / "formats/model-2"
-    (result,) = canmt.load(sample).translate(toy.SOURCES[:1])
-    recorded = json.loads((sample / "expected.jsonl").read_text(encoding="utf-8"))
-    assert vars(result) == recorded | {"quality": pytest.approx(recorded["quality"], abs=1e-4)}

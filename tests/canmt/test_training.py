@@ -1,6 +1,8 @@
 import gzip
 import json
+import resource
 import subprocess
+import sys
 import time
 
 import pytest
@@ -10,11 +12,8 @@ from safetensors.torch import load_file
 
 import canmt
 from canmt.languages import LanguagePair
-from canmt.model.config import PAD
-from canmt.model.folder import ModelFolder
-from canmt.training.corpus import Corpus, hold_out
+from canmt.training.learner import learning_rate
 from canmt.training.run import train
-from canmt.training.trainer import learning_rate
 from tests import toy
 
 EN_DE = LanguagePair("en", "de")
@@ -56,6 +55,60 @@ def test_the_same_command_after_a_kill_gives_the_same_model(cli, command, canmt_
     assert "Resuming at step" in cli(*command(killed, "--max-steps", 50)).stderr
     cli(*command(tmp_path / "whole", "--max-steps", 50))
     assert outcome(killed) == outcome(tmp_path / "whole")
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_usable(cli, command, tmp_path):
+    out = tmp_path / "interrupted"
+    cli(*command(out, "--max-steps", 7))
+    (out / "training/.state.123.partial.safetensors").write_bytes(b"left by a kill")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    room = (out / "training/state.safetensors").stat().st_size // 2
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
+    try:
+        failed = cli(*command(out, "--max-steps", 12))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert (failed.returncode, failed.stderr.splitlines()[-1].endswith("File too large")) == (2, True)
+    assert not list(out.rglob("*partial*"))
+    assert canmt.load(out).translate(["the dog"])[0].quality < 0
+    assert "Resuming at step 7" in cli(*command(out, "--max-steps", 12)).stderr
+    cli(*command(tmp_path / "whole", "--max-steps", 12))
+    assert outcome(out) == outcome(tmp_path / "whole")
+
+
+def test_a_loss_that_is_not_finite_stops_the_run(tmp_path):
+    with pytest.raises(canmt.InputError, match="not finite at step"):
+        train(toy.config(training={"learning_rate": 1e30}), EN_DE, toy.TRAIN, tmp_path, toy.DEV)
+    assert not (tmp_path / "model.safetensors").exists()
+
+
+def test_two_processes_or_three_passes_give_the_updates_of_one_whole_batch(
+    cli, command, toy_files, canmt_program, tmp_path
+):
+    settings = toy.CONFIG.replace("heads = 2", "heads = 2\ndropout = 0") + "precision = 'float32'"
+    (tmp_path / "still.toml").write_text(settings)
+
+    def arguments(name, *more):
+        return ["train", tmp_path / "still.toml", *command(tmp_path / name, "--max-steps", 6, *more)[2:]]
+
+    cli(*arguments("whole"))
+    cli(*arguments("passes", "--pass-tokens", 100))
+    cli(*arguments("processes", "--max-steps", 2))
+    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
+    launch += ["--nproc-per-node", "2", "--no-python", canmt_program]
+    shared = subprocess.run(
+        [*launch, *arguments("processes", "--device", "cpu")], capture_output=True, text=True, timeout=300
+    )
+    assert (shared.returncode, shared.stderr.count("Resuming at step 2")) == (0, 1), shared.stderr
+    whole = load_file(tmp_path / "whole/training/state.safetensors")
+    for name in ("passes", "processes"):
+        state = load_file(tmp_path / name / "training/state.safetensors")
+        # Adam's first moments are running means of the gradients, and show any wrong scale or share.
+        for key in (key for key in whole if key.endswith("exp_avg")):
+            torch.testing.assert_close(state[key], whole[key], atol=1e-5, rtol=0)
+        assert outcome(tmp_path / name)[1][0]["losses"] == pytest.approx(
+            outcome(tmp_path / "whole")[1][0]["losses"], abs=1e-4
+        )
 
 
 def test_the_model_is_the_mean_of_the_last_five_checkpoints(tmp_path):
@@ -107,30 +160,6 @@ def test_gzip_baseline_separate_vocabularies_and_a_held_out_part(cli, toy_files,
         canmt.score("canmt", ["b"], sources=["a"], model=out)
 
 
-def test_an_epoch_holds_each_pair_once_within_the_token_budget(toy_model):
-    folder = ModelFolder.open(toy_model)
-    corpus = Corpus(toy.TRAIN, folder.codec(), 256)
-    batches = corpus.epoch(100, seed=1, number=0)
-    assert sorted(index for batch in batches for index in batch) == list(range(len(toy.TRAIN)))
-    assert all(side.numel() <= 100 for batch in batches for side in corpus.batch(batch, torch.device("cpu")))
-    source, target = corpus.batch([3], torch.device("cpu"))
-    assert (
-        folder.source.decode(source[source != PAD].tolist()),
-        folder.target.decode(target[0].tolist()),
-    ) == toy.TRAIN[3]
-    assert (
-        next(corpus.batches_from(len(batches) + 2, 100, seed=1))
-        == corpus.epoch(100, seed=1, number=1)[2]
-        != batches[2]
-    )
-
-
-def test_held_out_sources_are_not_trained_on():
-    training, held_out = hold_out(toy.TRAIN + [(source, "anders") for source, _ in toy.TRAIN])
-    assert held_out
-    assert not {source for source, _ in training} & {source for source, _ in held_out}
-
-
 def test_learning_rate_warms_up_and_decays():
     inverse_root = toy.config(training={"learning_rate": 1.0, "warmup_steps": 100}).training
     inverse_root = inverse_root.model_copy(update={"decay_steps": None})
@@ -147,6 +176,7 @@ def test_learning_rate_warms_up_and_decays():
         ("", ["--preset", "huge"], "unknown preset 'huge'"),
         ("", ["--lang", "german"], "not a language pair"),
         ("", ["--max-steps", "0"], "max_steps"),
+        ("[vocabulary]\nsource_pretokenizer = 'jieba'", [], "jieba is for 'zh', not 'en'"),
         ("", ["--device", "tpu"], "unknown device"),
         ("", ["--out", "."], "holds no training run"),
         ("[training]\nlearning_rte = 1", [], "did you mean 'training.learning_rate'"),

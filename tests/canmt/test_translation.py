@@ -144,7 +144,7 @@ def test_works_when_the_cache_cannot_be_written(toy_model, tmp_path, monkeypatch
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("canmt.json", b'{"format_version": 3}', "needs a newer canmt"),
+        ("canmt.json", b'{"format_version": 2}', "needs a newer canmt"),
         ("canmt.json", b"[]", "damaged"),
         ("canmt.json", b"\xff{", "damaged"),
         ("model.safetensors", b"cut", "damaged"),

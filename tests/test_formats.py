@@ -1,0 +1,30 @@
+"""A sample of each stored format's every version, from made-up text. Never write one again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import canmt
+from benchmarks.score_table import ScoreTable
+from benchmarks.studies.run import check_run_folder
+
+SAMPLES = Path(__file__).with_name("formats")
+
+
+@pytest.mark.parametrize("name", ["model-1", "pretrained-model-1"])
+def test_a_stored_model_translates_as_it_did(name):
+    recorded = json.loads((SAMPLES / name / "expected.jsonl").read_bytes())
+    (result,) = canmt.load(SAMPLES / name).translate([recorded["source"]])
+    assert vars(result) == recorded | {"quality": pytest.approx(recorded["quality"], abs=1e-4)}
+
+
+def test_a_stored_run_is_drawn_again_and_its_scores_are_read(cli, tmp_path):
+    folder = shutil.copytree(SAMPLES / "run-1", tmp_path / "run")
+    check_run_folder(folder)
+    assert cli("report", folder).returncode == 0
+    assert "0.680" in (folder / "report.html").read_text(encoding="utf-8")
+    rows = ScoreTable.load(folder / "scores/made-up.json").rows
+    assert np.corrcoef(rows["gold"], rows["score:guess"])[0, 1] == pytest.approx(0.6802035415)
