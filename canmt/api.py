@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from canmt.scoring.runner import Scored
 
 
-def load(folder: str | Path, *, backend: str = "auto", device: str = "auto") -> "Model":
+def load(folder: str | Path, *, backend: str = "auto", device: str = "auto", fast: bool = False) -> "Model":
     """The model that `canmt train` wrote to `folder`. `backend` is auto, ctranslate2 or torch."""
     from canmt.inference.quality import Model
 
-    return Model(Path(folder).expanduser(), backend, device)
+    return Model(Path(folder).expanduser(), backend, device, fast)
 
 
 def score(

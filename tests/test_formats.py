@@ -26,5 +26,5 @@ def test_a_stored_run_is_drawn_again_and_its_scores_are_read(cli, tmp_path):
     check_run_folder(folder)
     assert cli("report", folder).returncode == 0
     assert "0.680" in (folder / "report.html").read_text(encoding="utf-8")
-    rows = ScoreTable.load(folder / "scores/made-up.json").rows
-    assert np.corrcoef(rows["gold"], rows["score:guess"])[0, 1] == pytest.approx(0.6802035415)
+    table = ScoreTable.load(folder / "scores/made-up.json")
+    assert np.corrcoef(table.rows["gold"], table.scores["guess"])[0, 1] == pytest.approx(0.6802035415)

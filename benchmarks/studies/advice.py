@@ -81,7 +81,9 @@ def _overall(lineup: Lineup, verdicts: dict[Sample, Verdict]) -> list[Paragraph]
     sentences.append("The table gives the best for each data set on its own.")
     if contested := [verdicts[sample] for sample in advised if len(sample.ranked) > 1]:
         clear = sum(not found.level_with and found.beats_control for found in contested)
-        sentences.append(f"Its lead is clear on {clear} of the {len(contested)} where it has rivals.")
+        sentences.append(
+            f"Its lead is clear on {clear or 'none'} of the {len(contested)} where it has rivals."
+        )
     if weak := [sample.name for sample, found in verdicts.items() if not found.beats_control]:
         sentences.append(f"On {listed(weak)}, no scorer is shown to beat the length of the source alone.")
     paragraphs = [Paragraph(" ".join(sentences), lineup.titled("", "Which scorer to use")[1] + ".")]

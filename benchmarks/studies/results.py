@@ -118,7 +118,7 @@ def compute(run: Run) -> Results:
         run.title,
         _summary(lineups, missing | lacking),
         sections,
-        subtitle=f"{sum(map(len, samples)):,} rated translations from "
+        subtitle=f"{sum(map(len, samples)):,} translations from "
         + (samples[0].name if len(samples) == 1 else f"{len(samples)} data sets"),
         scorers=_in_colour_order(lineups),
     )

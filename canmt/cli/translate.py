@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from canmt.cli.options import Device, Encoding, Format, OutputFormat
+from canmt.cli.options import Device, Encoding, Fast, Format, OutputFormat
 from canmt.cli.output import print_rows
 from canmt.errors import InputError
 from canmt.progress import notice, progress
@@ -26,6 +26,7 @@ def translate(
     output_format: Format = OutputFormat.table,
     text: Annotated[bool, Option("--text", help="Print only the translations, line by line.")] = False,
     backend: Annotated[str, Option(help="auto, ctranslate2 or torch.")] = "auto",
+    fast: Fast = False,
     device: Device = "auto",
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -35,7 +36,7 @@ def translate(
 
     if model is None:
         raise InputError("give --model DIR, a folder that `canmt train` wrote")
-    loaded = Model(model, backend, device)
+    loaded = Model(model, backend, device, fast)
     loaded.decoding(beam_size, length_penalty)
     total = sum(1 for _ in iter_lines(file, encoding)) if file and file.is_file() else None
     if file is None and sys.stdin.isatty():

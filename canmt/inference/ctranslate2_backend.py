@@ -18,12 +18,15 @@ Convert = Callable[[Path], object]  # writes a CTranslate2 model into a new fold
 
 
 class CTranslate2Backend:
-    def __init__(self, folder: Path, device: str) -> None:
+    def __init__(self, folder: Path, device: str, fast: bool) -> None:
         kind, index = _device(device)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         threads = 0 if "OMP_NUM_THREADS" in os.environ else cores
+        precision = (
+            "int8" if fast and "int8" in ctranslate2.get_supported_compute_types(kind, index) else "float32"
+        )
         self._model = ctranslate2.Translator(
-            str(folder), kind, device_index=index, compute_type="float32", intra_threads=threads
+            str(folder), kind, device_index=index, compute_type=precision, intra_threads=threads
         )
         self._source_tokens, self._target_tokens = (
             _vocabulary(folder, side) for side in ("source", "target")
@@ -33,15 +36,17 @@ class CTranslate2Backend:
         self._never_written = [[pad]] if pad else None
 
     @classmethod
-    def converted(cls, convert: Convert, device: str, cache_key: str | None = None) -> "CTranslate2Backend":
+    def converted(
+        cls, convert: Convert, device: str, cache_key: str | None = None, fast: bool = False
+    ) -> "CTranslate2Backend":
         """With a key, the conversion is kept in the cache for the next run, where that can be written."""
         kept = cache_folder() / "ctranslate2" / f"{cache_key}-{version('ctranslate2')}"
         if cache_key and kept.is_dir():
-            return cls(kept, device)
+            return cls(kept, device, fast)
         keep = cache_key is not None and _writable(kept.parent)
         with TemporaryDirectory(dir=kept.parent if keep else None) as scratch:
             convert(folder := Path(scratch, "model"))
-            backend = cls(folder, device)
+            backend = cls(folder, device, fast)
             if keep:
                 with suppress(OSError):  # another process was first
                     folder.rename(kept)

@@ -64,8 +64,8 @@ class TranslationModel(ABC):
             )
         return "ctranslate2" if available else "torch"
 
-    def translator(self, backend: str = "auto", device: str = "auto") -> Translator:
-        return Translator(self.codec, partial(self._load_backend, self.backend_name(backend), device))
+    def translator(self, backend: str = "auto", device: str = "auto", fast: bool = False) -> Translator:
+        return Translator(self.codec, partial(self._load_backend, self.backend_name(backend), device, fast))
 
     def signature_fields(self, backend: str) -> dict[str, str]:
         libraries = (
@@ -73,11 +73,11 @@ class TranslationModel(ABC):
         )
         return {"model": self.name, "weights": self.fingerprint} | {name: version(name) for name in libraries}
 
-    def _load_backend(self, backend: str, device: str) -> Backend:
+    def _load_backend(self, backend: str, device: str, fast: bool) -> Backend:
         if backend == "ctranslate2":
             from canmt.inference.ctranslate2_backend import CTranslate2Backend
 
-            return CTranslate2Backend.converted(self.write_ctranslate2, device, self.fingerprint)
+            return CTranslate2Backend.converted(self.write_ctranslate2, device, self.fingerprint, fast)
         from canmt.inference.torch_backend import TorchBackend
         from canmt.neural.devices import pick_device
 

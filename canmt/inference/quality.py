@@ -26,12 +26,13 @@ class Translation:
 class Model:
     """What `canmt.load` returns."""
 
-    def __init__(self, folder: Path, backend: str = "auto", device: str = "auto") -> None:
+    def __init__(self, folder: Path, backend: str = "auto", device: str = "auto", fast: bool = False) -> None:
         model = OwnModel.open(folder)
         self.lang, self._decoding = model.folder.config.lang, model.decoding
-        self._translator = model.translator(backend, device)
-        has_estimator = model.folder.has_estimator
-        self._reconstructor = model.reconstructor().translator(backend, device) if has_estimator else None
+        self._translator = model.translator(backend, device, fast)
+        self._reconstructor = (
+            model.reconstructor().translator(backend, device, fast) if model.folder.has_estimator else None
+        )
 
     def decoding(self, beam_size: int | None = None, length_penalty: float | None = None) -> Decoding:
         """The model's stored search settings, with the given ones in their place."""

@@ -24,7 +24,7 @@ def draw_learning_curve(progress: Progress, final: Validation, lang: str, path: 
         if training[:, index].any():  # a frozen translator's loss is taken at validations only
             middles = [group.mean() + 1 for group in groups]
             means = [training[group, index].mean() for group in groups]
-            loss_axes.plot(middles, means, color=colour, alpha=0.4, label=f"{name}, training")
+            loss_axes.plot(middles, means, color=colour, alpha=0.4, label=f"{name}, training objective")
         losses = [validation.losses[index] for validation in progress.validations]
         loss_axes.plot(steps, losses, "o-", color=colour, markersize=3, label=f"{name}, validation")
         loss_axes.plot(final.step, final.losses[index], "*", color=colour, markersize=11)

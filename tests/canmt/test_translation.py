@@ -178,3 +178,9 @@ def test_bad_options_get_one_line(cli, toy_model, toy_files, more, message):
 def test_one_string_is_not_taken_for_a_list_of_letters(model):
     with pytest.raises(canmt.InputError, match="not one string"):
         model.translate("the dog")
+
+
+def test_fast_keeps_the_translations_and_moves_their_quality_a_little(toy_model):
+    exact, fast = (canmt.load(toy_model, fast=fast).translate(toy.SOURCES) for fast in (False, True))
+    assert [each.translation for each in fast] == [each.translation for each in exact]
+    assert 0 < max(abs(one.quality - other.quality) for one, other in zip(exact, fast, strict=True)) < 0.05
