@@ -3,7 +3,9 @@
 import io
 import json
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +17,8 @@ from canmt.model.config import END, MAX_TOKENS, PAD, START, UNKNOWN
 from canmt.model.pretokenizers import Words
 
 SENTENCES_TO_LEARN_FROM = 1_000_000
+_BYTES_AND_MARKS = 260
+_LEAST_COVERAGE, _USUAL_COVERAGE = 0.98, 0.9995  # SentencePiece's own
 
 
 def normalize(text: str) -> str:
@@ -30,17 +34,17 @@ class Vocabulary:
     @classmethod
     def learn(cls, texts: Iterable[str], size: int) -> "Vocabulary":
         """BPE of at most `size` pieces. Rare characters are spelled in bytes, so no text is unknown."""
-        serialized = io.BytesIO()
+        sentences, serialized = list(map(normalize, texts)), io.BytesIO()
         sentencepiece.set_random_generator_seed(0)
         try:
             sentencepiece.SentencePieceTrainer.train(
-                sentence_iterator=map(normalize, texts),
+                sentence_iterator=iter(sentences),
                 model_writer=serialized,
                 model_type="bpe",
                 vocab_size=size,
                 hard_vocab_limit=False,
                 byte_fallback=True,
-                character_coverage=0.9995,
+                character_coverage=_coverage(sentences, size),
                 normalization_rule_name="identity",
                 bos_id=START,
                 pad_id=PAD,
@@ -67,6 +71,13 @@ class Vocabulary:
 
     def decode(self, ids: Sequence[int]) -> str:
         return normalize(self._pieces.decode(list(ids)))
+
+
+def _coverage(sentences: list[str], size: int) -> float:
+    """The share of the text whose characters get pieces. Chinese has more than a small vocabulary holds."""
+    counts = Counter(chain.from_iterable(sentences))
+    commonest = counts.most_common((size - _BYTES_AND_MARKS) * 3 // 4)
+    return max(_LEAST_COVERAGE, min(_USUAL_COVERAGE, sum(count for _, count in commonest) / counts.total()))
 
 
 class PieceCodec:

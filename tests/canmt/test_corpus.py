@@ -4,7 +4,9 @@ from itertools import islice
 import pytest
 import torch
 
+from benchmarks.datasets import load_parallel
 from canmt.model.folder import ModelFolder
+from canmt.model.vocabulary import Vocabulary
 from canmt.training.corpus import Corpus
 from canmt.training.text import TrainingText, parallel_files
 from tests import toy
@@ -68,3 +70,11 @@ def test_text_from_a_pipe_can_be_read_again(tmp_path):
     pairs = parallel_files(tmp_path / f"/dev/fd/{reader}", tmp_path / "de", "utf-8")
     os.close(reader)
     assert list(pairs) == list(pairs) == [("one", "eins"), ("two", "zwei")]
+
+
+def test_chinese_with_more_characters_than_pieces_gets_a_vocabulary_that_spells_it_all(public_data):
+    texts = ["".join(source.split()) for source, _ in load_parallel("newstest/2018", "zh-en")]
+    assert len(set("".join(texts))) > 2500
+    vocabulary = Vocabulary.learn(texts, 2500)
+    assert len(vocabulary) == 2500
+    assert list(map(vocabulary.decode, vocabulary.encode(texts))) == texts
