@@ -8,7 +8,7 @@ ifneq ($(wildcard ../shared/mirror),)
 export CANMT_MIRROR ?= $(abspath ../shared/mirror)
 endif
 
-.PHONY: reproduce-tables setup test lint bench
+.PHONY: reproduce-tables setup test lint bench check-fairseq
 
 reproduce-tables: $(INSTALLED)
 	$(BIN)/canmt reproduce --profile $(PROFILE) $(ARGS)
@@ -28,8 +28,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.races $(ARGS)
 
 # fairseq does not import on Python 3.11, so it gets an environment of its own.
-FAIRSEQ ?= build/fairseq
-.PHONY: check-fairseq
+export FAIRSEQ ?= build/fairseq
 check-fairseq: $(INSTALLED) $(FAIRSEQ)/bin/subword-nmt
 	$(BIN)/python -m tests.peers.check_fairseq $(FAIRSEQ)/bin/python $(ARGS)
 

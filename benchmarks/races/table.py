@@ -11,10 +11,19 @@ from pathlib import Path
 from benchmarks.races.harness import Result
 
 _COLUMNS = (
-    *("Scorer", "Data", "Peer", "Peer load", "Our load", "Peer s", "Our s"),
+    *("Ours", "Data", "Peer", "Peer load", "Our load", "Peer s", "Our s"),
     *("Speed-up", "By CPU time", "Agreement", "Target"),
 )
-_PACKAGES = ("canmt", "torch", "transformers", "unbabel-comet", "bleurt-pytorch", "bert-score", "sacrebleu")
+_PACKAGES = (
+    "canmt",
+    "torch",
+    "transformers",
+    "unbabel-comet",
+    "bleurt-pytorch",
+    "bert-score",
+    "sacrebleu",
+    "ctranslate2",
+)
 
 
 def markdown(results: Sequence[Result], not_run: Sequence[str]) -> str:
@@ -35,7 +44,7 @@ def _cells(result: Result) -> list[str]:
         f"{result.speed_up:.2f}x",
         f"{peer.cpu_seconds / ours.cpu_seconds:.2f}x" if ours.cpu_seconds else "",
         agreement.description + ("" if agreement.holds else " (too far)"),
-        f"{result.target:g}x {'met' if result.met else 'MISSED'}",
+        f"{result.target:.3g}x {'met' if result.met else 'MISSED'}",
     ]
 
 
