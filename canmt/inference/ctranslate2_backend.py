@@ -1,6 +1,7 @@
 """Runs a converted model in CTranslate2, without importing torch."""
 
 import json
+import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,17 +17,25 @@ from canmt.storage import cache_folder
 
 Convert = Callable[[Path], object]  # writes a CTranslate2 model into a new folder
 
+_MOST_WORKERS = 4
+
 
 class CTranslate2Backend:
     def __init__(self, folder: Path, device: str, fast: bool) -> None:
         kind, index = _device(device)
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        threads = 0 if "OMP_NUM_THREADS" in os.environ else cores
+        cores = _cores()
+        # Workers with a part of each batch use the cores better than threads within each small product.
+        self._workers = min(cores, _MOST_WORKERS) if kind == "cpu" else 1
         precision = (
             "int8" if fast and "int8" in ctranslate2.get_supported_compute_types(kind, index) else "float32"
         )
         self._model = ctranslate2.Translator(
-            str(folder), kind, device_index=index, compute_type=precision, intra_threads=threads
+            str(folder),
+            kind,
+            device_index=index,
+            compute_type=precision,
+            inter_threads=self._workers,
+            intra_threads=cores // self._workers,
         )
         self._source_tokens, self._target_tokens = (
             _vocabulary(folder, side) for side in ("source", "target")
@@ -56,6 +65,7 @@ class CTranslate2Backend:
         results = self._model.translate_batch(
             [_spelled(source, self._source_tokens) for source in sources],
             [_spelled(prefix, self._target_tokens)] * len(sources) if prefix else None,
+            max_batch_size=math.ceil(len(sources) / self._workers),
             beam_size=decoding.beam_size,
             length_penalty=decoding.length_penalty,
             max_input_length=0,
@@ -69,9 +79,16 @@ class CTranslate2Backend:
         results = self._model.score_batch(
             [_spelled(source, self._source_tokens) for source, _ in pairs],
             [_spelled(target[:-1], self._target_tokens) for _, target in pairs],  # it adds the end mark
+            max_batch_size=math.ceil(len(pairs) / self._workers),
             max_input_length=0,
         )
         return [result.log_probs for result in results]
+
+
+def _cores() -> int:
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdigit() and int(asked):
+        return int(asked)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _spelled(ids: Ids, tokens: list[str]) -> list[str]:
