@@ -70,6 +70,12 @@ class Bench:
         self._add_scorers(table, self.suite.scorers.others, rated.segments(), rated.post_edit_references)
         return table
 
+    def whole_set(self, rated: RatedSet) -> ScoreTable:
+        """All rows, so that each domain has enough of them."""
+        table = score_table(rated)
+        self._add_scorers(table, self.suite.scorers.domains, rated.segments(), rated.post_edit_references)
+        return table
+
     def own_translations(self, test_name: str, ratings: OwnRatings, out: Path) -> ScoreTable:
         """The gold is the ratings of exactly these translations. Without any, chrF stands in as a proxy."""
         test, note = _test_set(self.suite, self.experiment, test_name)

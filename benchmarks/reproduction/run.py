@@ -60,11 +60,13 @@ class Reproduction:
         """Whatever can be wrong with the request, before the first model trains."""
         check_run_folder(self.out)
         scorers = self.suite.scorers
-        for spec in (*scorers.others, *scorers.own, *scorers.without_published):
+        for spec in (*scorers.others, *scorers.own, *scorers.domains, *scorers.without_published):
             scorer_class(split_spec(spec)[0])
         for experiment in self.suite.experiments:
             own_sets = [name for name in rated_names() if _pair_of(name) == experiment.lang]
-            if strangers := [name for name in experiment.rated if name not in own_sets]:
+            if strangers := [
+                name for name in (*experiment.rated, *experiment.domains) if name not in own_sets
+            ]:
                 raise unknown(f"rated {experiment.lang} set", strangers[0], own_sets)
             corpora = parallel_names(experiment.lang)
             if strangers := [
@@ -103,7 +105,8 @@ class Reproduction:
         except UnavailableError as error:
             bench.no_models = self.missing[f"the {experiment.lang} models"] = str(error)
         # A table of all a set's rows has the published scores too, and takes their table's place.
-        tables = [
+        tables = [bench.whole_set(rated) for name in experiment.domains if (rated := self._rated(name))]
+        tables += [
             bench.others_translations(rated) for name in experiment.rated if (rated := self._rated(name))
         ]
         for test in experiment.test if bench.models else ():

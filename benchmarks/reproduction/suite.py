@@ -28,11 +28,13 @@ class Experiment(_Record):
     domain: str  # of the training text
     recipe: str
     rated: list[str] = []  # for the protocol of others' translations
+    domains: list[str] = []  # rated sets to score whole, with the few quick scorers of `Scorers.domains`
 
 
 class Scorers(_Record):
     others: list[str] = []
     own: list[str] = []
+    domains: list[str] = []
     without_published: list[str] = []  # for rated sets that come with no scores
 
 

@@ -88,7 +88,9 @@ def _notes(sample: Sample) -> list[str]:
         if not column.higher_is_better:
             about["lower is better, so the sign is flipped"].append(column.name)
         if column.truncated:
-            about[f"read only the start of {column.truncated:,} over-long rows"].append(column.name)
+            about[f"met a length limit, and scored only the start, in {column.truncated:,} rows"].append(
+                column.name
+            )
     found = [f"{listed(names)}: {fact}." for fact, names in about.items()]
     if not sample.table.gold.higher_is_better:
         found.append(f"Lower {sample.table.gold.name} is better, so its sign is flipped.")

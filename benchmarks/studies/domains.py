@@ -1,5 +1,7 @@
 """Out-of-domain robustness (the paper's Table 3): correlation in each domain, never pooled across sets."""
 
+import re
+
 import numpy as np
 
 from benchmarks.studies.cells import estimate_of
@@ -26,7 +28,9 @@ def out_of_domain(lineup: Lineup) -> list[Block]:
     for members in grouped(found, _table_key).values():
         names = [{column.name for column in member.columns} for member in members]
         shared = set.intersection(*names)
-        if shared:
+        if any(
+            column.name in shared for member in members for column in member.columns if not column.control
+        ):
             tables.append(_table(lineup, members, shared))
         tables += [
             _table(lineup, [member], own)
@@ -39,7 +43,9 @@ def out_of_domain(lineup: Lineup) -> list[Block]:
 
 
 def is_training_domain(sample: Sample) -> bool:
-    return any(column.training_domain.lower() == sample.domain.lower() for column in sample.columns)
+    """A model's training domain may list several: "news, wikipedia and captions"."""
+    listed = (re.split(", | and ", column.training_domain.lower()) for column in sample.columns)
+    return any(sample.domain.lower() in domains for domains in listed)
 
 
 def _table_key(sample: Sample) -> tuple[str, str, str]:

@@ -68,6 +68,8 @@ def test_full_profile_in_a_few_steps_then_again_without_training(cli, tmp_path):
     text = text.replace('preset = "tiny"', f'preset = "tiny"\n{small}')
     for name in ("rtt-bertscore", "comet-qe", "bleurt", "bertscore"):
         text = text.replace(f'"{name}",', "")
+    text = text.replace("[scorers]", '[scorers]\ndomains = ["canmt"]')
+    text = text.replace('rated = ["mlqe-pe/ro-en"]', 'rated = ["mlqe-pe/ro-en"]\ndomains = ["mlqe-pe/ro-en"]')
     (tmp_path / "full.toml").write_text(text, encoding="utf-8")
     out = tmp_path / "run"
     command = ["reproduce", "--profile", tmp_path / "full.toml", "--out", out, "--pairs", "ro-en"]
@@ -87,6 +89,7 @@ def test_full_profile_in_a_few_steps_then_again_without_training(cli, tmp_path):
         assert {tables[name, scorer]["n"] for scorer in ("canmt", "tp", "d-tp", "rtt-bleu", "length")} == {
             "30"
         }
+    assert tables["mlqe-pe/ro-en", "canmt"]["n"] == "1000"
     assert second.stderr.count("already trained") == 3
     assert correlations(out) == tables
 

@@ -39,7 +39,7 @@ def test_domains_of_several_sets_stand_together_but_are_not_pooled():
     first, second = rated("one/zh-en"), rated("two/zh-en", seed=1)
     second.rows = second.rows.with_columns(100 * pl.col("gold"), domain=pl.lit("talks"))
     for one in (first, second):
-        one.add(ScorerColumn(name="tp", model="tiny", training_domain="News"), one.scores["poor"])
+        one.add(ScorerColumn(name="tp", model="tiny", training_domain="News and tales"), one.scores["poor"])
     first.add(ScorerColumn(name="extra"), first.scores["good"])
     results = studied(first, second)
     together = named(results, "domains-zh-en")
@@ -51,7 +51,7 @@ def test_domains_of_several_sets_stand_together_but_are_not_pooled():
     ]
     expected = stats.pearsonr(second.rows["gold"], second.scores["tp"])[0]
     assert cells(together)["tp"]["talks (two)"].value == pytest.approx(expected)
-    assert "tp: from tiny (training domain: News)." in together.notes
+    assert "tp: from tiny (training domain: News and tales)." in together.notes
     assert "extra" not in cells(together)
     assert "extra" in cells(named(results, "domains-one/zh-en"))
 
