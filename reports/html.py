@@ -2,6 +2,7 @@
 
 import struct
 from base64 import b64encode
+from functools import partial
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -9,6 +10,7 @@ from reports.document import Document
 from reports.palette import Palette
 from reports.tables.fitting import Page, fit
 from reports.typesetter import PIXELS_PER_INCH, TEMPLATES
+from reports.web_font import cjk_font_face
 
 _PAGE = Page(width=122, interval_scale=0.68)
 _SCREEN_PIXELS_PER_INCH = 136
@@ -22,12 +24,14 @@ def html_of(document: Document, palette: Palette, pngs: dict[str, list[bytes]]) 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("report.html").render(
+    render = partial(
+        environment.get_template("report.html").render,
         document=document,
         palette=palette,
         pictures={stem: list(map(_picture, pages)) for stem, pages in pngs.items()},
         parts_of=lambda sheet: fit(sheet, _PAGE),
     )
+    return render(font_face=cjk_font_face(render(font_face="")))
 
 
 def _picture(png: bytes) -> dict[str, str | int]:

@@ -1,4 +1,9 @@
+import re
+from base64 import b64decode
+from io import BytesIO
+
 import pytest
+from fontTools.ttLib import TTFont
 from playwright.sync_api import expect, sync_playwright
 
 from tests.reports.examples import MARKUP, SCRIPTS, whole_report
@@ -37,6 +42,12 @@ def test_the_page_needs_no_other_file(page):
     assert complaints == []
     loaded = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth > 0)")
     assert loaded == [True] * len(whole_report().figures)
+
+
+def test_the_page_carries_a_font_for_its_chinese_and_japanese(page):
+    assert page.evaluate("document.fonts.load('1em \"Report CJK\"', '天').then(faces => faces.length)") == 1
+    font = TTFont(BytesIO(b64decode(re.search(r"font/woff;base64,([^)]+)", page.content())[1])))
+    assert set(map(chr, font.getBestCmap())) >= set(SCRIPTS[0] + SCRIPTS[1])
 
 
 def test_markup_stays_text(page):

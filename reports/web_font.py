@@ -1,0 +1,26 @@
+"""A font of just the Chinese, Japanese and Korean characters on a page, for browsers that have none."""
+
+import re
+from base64 import b64encode
+from io import BytesIO
+
+from reports.typesetter import CJK_FONTS
+
+_CJK = re.compile("[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
+
+
+def cjk_font_face(text: str) -> str:
+    """A CSS rule with the font in it; none if `text` has no such character."""
+    if not (characters := set(_CJK.findall(text))):
+        return ""
+    from fontTools import subset
+
+    options = subset.Options(layout_features=[], hinting=False, flavor="woff", name_IDs=["*"])
+    options.drop_tables += ["GSUB", "GPOS", "GDEF", "BASE", "vhea", "vmtx", "VORG"]
+    font, stored = subset.load_font(next(CJK_FONTS.glob("*.otf")), options), BytesIO()
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(unicodes=map(ord, characters))
+    subsetter.subset(font)
+    subset.save_font(font, stored, options)
+    address = f"data:font/woff;base64,{b64encode(stored.getvalue()).decode()}"
+    return f'@font-face {{ font-family: "Report CJK"; src: url({address}); }}'
