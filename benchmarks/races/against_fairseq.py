@@ -115,7 +115,7 @@ def _our_steps(config: TrainingConfig, precision: str, pieces: Vocabulary, pairs
     from canmt.training.corpus import Corpus
     from canmt.training.learner import Learner
 
-    sizes = {"source_vocabulary": len(pieces), "target_vocabulary": len(pieces)}
+    sizes: dict[str, Any] = {"source_vocabulary": len(pieces), "target_vocabulary": len(pieces)}
     described = ModelConfig(lang=LANG, shape=config.model, shared_vocabulary=True, **sizes)
     model = ScratchFolder(Path(), described, pieces, pieces)
     schedule = config.training.model_copy(update={"precision": precision})
