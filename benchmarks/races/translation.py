@@ -37,14 +37,13 @@ def _transformers(folder: Path) -> Translate:
     return translate
 
 
-def _ctranslate2(folder: Path, converted: Path, precision: str) -> Translate:
+def _ctranslate2(folder: Path, converted: Path, precision: str, cores: int) -> Translate:
     import ctranslate2
-    import torch
     from transformers import AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(folder)
     model = ctranslate2.Translator(
-        str(converted), compute_type=precision, inter_threads=torch.get_num_threads(), intra_threads=1
+        str(converted), compute_type=precision, inter_threads=cores, intra_threads=1
     )
 
     def translate(sources: list[str]) -> list[str]:
@@ -85,8 +84,10 @@ def _as_good(ours: Timing, peer: Timing) -> Agreement:
 
 
 def race(size: float) -> Iterator[Result]:
+    import torch
     from ctranslate2.converters import TransformersConverter
 
+    cores = torch.get_num_threads()
     data, sources, references = captions(size)
     folder, time = model_folder(_MODEL), partial(_time, sources=sources, references=references)
     with TemporaryDirectory() as scratch:
@@ -100,7 +101,8 @@ def race(size: float) -> Iterator[Result]:
             yield Result(
                 label, data, "transformers, float32", generate, ours, target, _as_good(ours, generate)
             )
-            bare = time(partial(_ctranslate2, folder, converted, precision))
+            bare = time(partial(_ctranslate2, folder, converted, precision, cores))
+            torch.set_num_threads(cores)  # CTranslate2 has set its own number for this thread
             yield Result(label, data, f"CTranslate2, {precision}", bare, ours, 1 / 1.35, _as_good(ours, bare))
 
 

@@ -4,7 +4,9 @@ import json
 import math
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,7 +31,8 @@ class CTranslate2Backend:
         precision = (
             "int8" if fast and "int8" in ctranslate2.get_supported_compute_types(kind, index) else "float32"
         )
-        self._model = ctranslate2.Translator(
+        load = partial(
+            ctranslate2.Translator,
             str(folder),
             kind,
             device_index=index,
@@ -37,6 +40,9 @@ class CTranslate2Backend:
             inter_threads=self._workers,
             intra_threads=cores // self._workers,
         )
+        # Loading sets its thread's OpenMP limit, which would then hold for PyTorch too.
+        with ThreadPoolExecutor(1) as elsewhere:
+            self._model = elsewhere.submit(load).result()
         self._source_tokens, self._target_tokens = (
             _vocabulary(folder, side) for side in ("source", "target")
         )

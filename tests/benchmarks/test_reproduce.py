@@ -65,7 +65,7 @@ def test_full_profile_in_a_few_steps_then_again_without_training(cli, tmp_path):
     # The profile itself, with a smaller network and without the scorers that need gigabytes of weights.
     text = (files("benchmarks") / "suites/full.toml").read_text(encoding="utf-8")
     small = "model = { layers = 1, width = 16, feed_forward = 16 }\ndecoding = { beam_size = 1 }"
-    text = text.replace('preset = "tiny"', f'preset = "tiny"\n{small}')
+    text = text.replace("model = { feed_forward = 256 }", small)
     for name in ("rtt-bertscore", "comet-qe", "bleurt", "bertscore"):
         text = text.replace(f'"{name}",', "")
     text = text.replace("[scorers]", '[scorers]\ndomains = ["canmt"]')

@@ -1,5 +1,6 @@
 """`canmt train --init` and `canmt export`, for each family."""
 
+import filecmp
 import json
 import shutil
 import subprocess
@@ -214,7 +215,7 @@ def test_the_same_command_after_a_kill_gives_the_same_model(cli, canmt_program, 
         process.kill()
     assert "Resuming at step" in cli(*command, killed).stderr
     cli(*command, whole)
-    assert (killed / "model.safetensors").read_bytes() == (whole / "model.safetensors").read_bytes()
+    assert filecmp.cmp(killed / "model.safetensors", whole / "model.safetensors", shallow=False)
     rows = cli("translate", "--model", killed, toy_files / "dev.en", "--format", "jsonl").stdout.splitlines()
     assert [json.loads(row)["quality"] < 0 for row in rows] == [True] * len(toy.DEV)
     assert "init.fine_tune False, not True" in cli(*command, killed, "--fine-tune").stderr

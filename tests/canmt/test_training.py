@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import json
 import resource
 import subprocess
@@ -31,7 +32,8 @@ def command(toy_files):
 
 def outcome(folder):
     summary = json.loads((folder / "training.json").read_text())
-    return (folder / "model.safetensors").read_bytes(), summary["history"], summary["averaged_steps"]
+    weights = hashlib.sha256((folder / "model.safetensors").read_bytes()).hexdigest()
+    return weights, summary["history"], summary["averaged_steps"]
 
 
 def test_seven_steps_a_resume_and_thirteen_equal_twenty(cli, command, tmp_path):

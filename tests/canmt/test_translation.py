@@ -184,3 +184,12 @@ def test_fast_keeps_the_translations_and_moves_their_quality_a_little(toy_model)
     exact, fast = (canmt.load(toy_model, fast=fast).translate(toy.SOURCES) for fast in (False, True))
     assert [each.translation for each in fast] == [each.translation for each in exact]
     assert 0 < max(abs(one.quality - other.quality) for one, other in zip(exact, fast, strict=True)) < 0.05
+
+
+def test_ctranslate2_leaves_pytorch_its_threads(toy_model):
+    usual = torch.get_num_threads()
+    torch.set_num_threads(7)
+    canmt.load(toy_model, backend="ctranslate2").translate(toy.SOURCES[:2])
+    after = torch.get_num_threads()
+    torch.set_num_threads(usual)
+    assert after == 7
