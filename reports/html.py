@@ -2,7 +2,6 @@
 
 import struct
 from base64 import b64encode
-from functools import partial
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -24,14 +23,13 @@ def html_of(document: Document, palette: Palette, pngs: dict[str, list[bytes]]) 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    render = partial(
-        environment.get_template("report.html").render,
+    page = environment.get_template("report.html").render(
         document=document,
         palette=palette,
         pictures={stem: list(map(_picture, pages)) for stem, pages in pngs.items()},
         parts_of=lambda sheet: fit(sheet, _PAGE),
     )
-    return render(font_face=cjk_font_face(render(font_face="")))
+    return page.replace("</style>", f"{cjk_font_face(page)}\n</style>", 1)
 
 
 def _picture(png: bytes) -> dict[str, str | int]:

@@ -47,8 +47,7 @@ class CTranslate2Backend:
             _vocabulary(folder, side) for side in ("source", "target")
         )
         self._target_ids = {token: number for number, token in enumerate(self._target_tokens)}
-        pad = json.loads((folder / "config.json").read_bytes()).get("pad_token")
-        self._never_written = [[pad]] if pad else None
+        self._pad = json.loads((folder / "config.json").read_bytes())["pad_token"]
 
     @classmethod
     def converted(
@@ -76,7 +75,7 @@ class CTranslate2Backend:
             length_penalty=decoding.length_penalty,
             max_input_length=0,
             max_decoding_length=limit,
-            suppress_sequences=self._never_written,
+            suppress_sequences=[[self._pad]],
             return_end_token=True,
         )
         return [tuple(self._target_ids[token] for token in result.hypotheses[0]) for result in results]

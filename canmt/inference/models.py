@@ -93,8 +93,9 @@ def copy_files(files: Iterable[Path], origin: Path, folder: Path) -> None:
 def open_translation_model(name: str, lang: LanguagePair | None, prefix: str = "") -> TranslationModel:
     """A canmt folder, a fairseq checkpoint, or a Hugging Face folder or id."""
     path = Path(name).expanduser()
-    checkpoint = None if is_model_folder(path) else _fairseq_checkpoint(path)
-    if not checkpoint and not is_model_folder(path):
+    own = is_model_folder(path)
+    checkpoint = None if own else _fairseq_checkpoint(path)
+    if not own and not checkpoint:
         from canmt.inference.hub_model import HubModel
 
         return HubModel(name, lang, prefix)

@@ -15,6 +15,7 @@ from canmt.errors import InputError
 from canmt.inference.interfaces import Codec
 from canmt.neural.batching import token_batches
 from canmt.progress import Advance, progress
+from canmt.scoring.stream import windows
 from canmt.storage import atomic_file
 from canmt.training.text import Pairs, TrainingText
 
@@ -119,9 +120,9 @@ def _tokenise(
     starts: BinaryIO,
     advance: Advance | None = None,
 ) -> None:
-    id_type, unread, written = _id_type(codec), iter(pairs), 0
+    id_type, written = _id_type(codec), 0
     starts.write(np.zeros(1, _START_TYPE).tobytes())
-    while chunk := list(islice(unread, _PAIRS_TOKENISED_AT_ONCE)):
+    for chunk in windows(pairs, _PAIRS_TOKENISED_AT_ONCE):
         sources, targets = zip(*chunk, strict=True)
         encoded = zip(codec.encode_sources(sources), codec.encode_targets(targets), strict=True)
         sides = [side for pair in encoded if max(map(len, pair)) <= max_length for side in pair]
