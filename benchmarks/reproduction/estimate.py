@@ -48,7 +48,7 @@ def _neural(specs: list[str]) -> int:
 
 
 def _steps_left(plan: PlannedModel) -> int:
-    return 0 if is_finished(plan.config, plan.folder) else plan.config.training.max_steps
+    return 0 if is_finished(plan.config, plan.folder) else plan.config.training.last_step
 
 
 @cache

@@ -31,17 +31,19 @@ class TrainedModel:
 
 
 def planned_models(
-    suite: Suite, experiment: Experiment, out: Path, max_steps: int | None
+    suite: Suite, experiment: Experiment, out: Path, max_steps: int | None, device: str
 ) -> list[PlannedModel]:
     """CANMT, the Transformer trained the same way, and a backward one where a round trip needs it."""
     lang, scorers = LanguagePair.parse(experiment.lang), suite.scorers.others + suite.scorers.own
+    on_cpu = experiment.cpu_recipe and _is_cpu(device)
+    recipe = suite.recipe_layers(experiment.cpu_recipe if on_cpu else experiment.recipe)
 
     def plan(role: Role, direction: LanguagePair, suffix: str) -> PlannedModel:
         own: dict[str, Any] = {
             "model": {"self_estimator": role == "CANMT"},
             "training": {"max_steps": max_steps},
         }
-        config = build_config(suite.recipes[experiment.recipe], own)
+        config = build_config(*recipe, own)
         return PlannedModel(role, direction, config, out / "models" / f"{lang}{suffix}")
 
     models = [plan("CANMT", lang, "")]
@@ -50,6 +52,12 @@ def planned_models(
     if any(spec.startswith("rtt-") for spec in scorers):
         models.append(plan("backward", lang.reversed(), "-backward"))
     return models
+
+
+def _is_cpu(device: str) -> bool:
+    from canmt.neural.devices import pick_device
+
+    return pick_device(device).type == "cpu"
 
 
 def training_text(experiment: Experiment) -> tuple[list[Pair], list[Pair]]:

@@ -27,6 +27,7 @@ class Experiment(_Record):
     test: list[str] = []  # for BLEU, and for the protocol of own translations
     domain: str  # of the training text
     recipe: str
+    cpu_recipe: str = ""  # takes its place where there is no GPU
     rated: list[str] = []  # for the protocol of others' translations
     domains: list[str] = []  # rated sets to score whole, with the few quick scorers of `Scorers.domains`
 
@@ -35,18 +36,32 @@ class Scorers(_Record):
     others: list[str] = []
     own: list[str] = []
     domains: list[str] = []
+    sample: list[str] = ["canmt", "canmt-plus:light=true", "tp", "d-tp", "bleu", "chrf", "ter"]
     without_published: list[str] = []  # for rated sets that come with no scores
 
 
 class Suite(_Record):
     name: str
     published: bool = False  # add every rated set, with the scores that come with it
+    sample: bool = False  # add the starter model on the sample that comes with the package
     baseline: bool = False  # also train the plain Transformer, and compare BLEU
     max_rows: PositiveInt = 1400  # a larger set is scored live on a seeded part
     seed: int = 1
     scorers: Scorers = Scorers()
     recipes: dict[str, dict[str, Any]] = {}  # settings as in a config file of `canmt train`
     experiments: list[Experiment] = []
+
+    def recipe_layers(self, name: str) -> list[dict[str, Any]]:
+        """The recipe's settings, after those of the recipes that it is `like`."""
+        layers: dict[str, dict[str, Any]] = {}
+        while name:
+            if name not in self.recipes:
+                raise unknown("recipe", name, self.recipes)
+            if name in layers:
+                raise InputError(f"the recipe '{name}' is like itself")
+            layers[name] = {key: value for key, value in self.recipes[name].items() if key != "like"}
+            name = str(self.recipes[name].get("like", ""))
+        return list(reversed(layers.values()))
 
 
 class Limits(NamedTuple):
@@ -82,8 +97,8 @@ def load_suite(profile: str, limits: Limits) -> Suite:
     if len(set(langs)) < len(langs):
         raise InputError(f"{profile} has two experiments for one language pair; give each its own suite")
     for experiment in suite.experiments:
-        if experiment.recipe not in suite.recipes:
-            raise unknown("recipe", experiment.recipe, suite.recipes)
+        suite.recipe_layers(experiment.recipe)
+        suite.recipe_layers(experiment.cpu_recipe)
     chosen = [
         experiment.model_copy(update={"lang": lang})
         for experiment, lang in zip(suite.experiments, langs, strict=True)

@@ -48,6 +48,7 @@ class Pieces(Section):
 class Schedule(Section):
     batch_tokens: PositiveInt  # in one update, over all processes
     pass_tokens: PositiveInt = 8192  # the most that a process runs at once; the rest is accumulated
+    optimizer: Literal["adamw", "muon"] = "adamw"
     learning_rate: PositiveFloat
     warmup_steps: PositiveInt
     decay_steps: PositiveInt | None = None  # the rate falls linearly to 0 here; unset: inverse square root
@@ -61,6 +62,10 @@ class Schedule(Section):
     max_length: int = Field(default=256, ge=2, le=MAX_TOKENS)
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     seed: NonNegativeInt = 1
+
+    @property
+    def last_step(self) -> int:
+        return min(self.max_steps, self.decay_steps or self.max_steps)
 
 
 class TrainingConfig(Section):

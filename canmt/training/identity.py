@@ -14,6 +14,7 @@ from canmt.training.config import TrainingConfig
 LIMITS = {"max_steps", "max_minutes", "patience"}  # these may change when a run goes on
 _IDENTITY_FILE = "run.json"
 _STATE_VERSION = 1
+_BEFORE_IT_WAS_A_SETTING = {"training.optimizer": "adamw"}
 _CHANGES = {"text": "other text", "init.model": "another --init model, or none"}
 
 
@@ -43,7 +44,7 @@ def claim(out: Path, identity: dict[str, Any]) -> None:
     path = out / TRAINING_FOLDER / _IDENTITY_FILE
     if not (out / CONFIG_FILE).is_file():
         write_text(path, json.dumps(identity, indent=2) + "\n")
-    earlier = json.loads(path.read_bytes())
+    earlier = _BEFORE_IT_WAS_A_SETTING | json.loads(path.read_bytes())
     for key in ("init.model", "init.fine_tune", *identity):  # these two first: other settings follow them
         if earlier.get(key) != (value := identity.get(key)):
             change = _CHANGES.get(key, f"{key} {earlier.get(key)}, not {value}")

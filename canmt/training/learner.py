@@ -4,15 +4,18 @@ import math
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.optim import AdamW, Optimizer
 
 from canmt.errors import InputError
 from canmt.model.folder import ModelFolder
+from canmt.model.network import Network
 from canmt.neural.allocator import keep_freed_memory
 from canmt.neural.devices import has_bfloat16
 from canmt.processes import add_up, own_share, process_count
 from canmt.training.config import Schedule
 from canmt.training.corpus import Corpus
+from canmt.training.muon import Muon
 
 _MAX_GRADIENT_NORM = 1.0
 
@@ -28,6 +31,22 @@ def learning_rate(schedule: Schedule, step: int) -> float:
     return schedule.learning_rate * factor
 
 
+def _optimizers(network: Network, schedule: Schedule) -> dict[str, Optimizer]:
+    """By their names in a checkpoint. Muon takes the layers' matrices, and AdamW all else."""
+    matrices = set()
+    if schedule.optimizer == "muon":
+        layers = (module for name, module in network.named_modules() if not name.endswith("lm_head"))
+        matrices = {layer.weight for layer in layers if isinstance(layer, nn.Linear)}
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    others = [parameter for parameter in trained if parameter not in matrices]
+    optimizers: dict[str, Optimizer] = {
+        "optimizer": AdamW(others, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+    }
+    if matrices:
+        optimizers["muon"] = Muon((each for each in trained if each in matrices), schedule.weight_decay)
+    return optimizers
+
+
 class Learner:
     """Every process has one. All start from the same weights and apply the same summed gradient."""
 
@@ -40,9 +59,7 @@ class Learner:
         self._seed(step=0, part=0)
         self.network = folder.new_network().to(device).train()
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
-        self.optimizer = torch.optim.AdamW(
-            self.parameters, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
-        )
+        self.optimizers = _optimizers(self.network, schedule)
 
     def update(self, step: int, indices: list[int]) -> tuple[list[float], int]:
         """Returns each loss per token, and the number of target tokens."""
@@ -62,9 +79,10 @@ class Learner:
         norm = torch.nn.utils.clip_grad_norm_(self.parameters, _MAX_GRADIENT_NORM, foreach=True)
         if not torch.isfinite(norm + sums.sum()):
             raise InputError(f"the loss is not finite at step {step}; train anew with a lower learning_rate")
-        self.optimizer.param_groups[0]["lr"] = learning_rate(self.schedule, step)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
+        for optimizer in self.optimizers.values():
+            optimizer.param_groups[0]["lr"] = learning_rate(self.schedule, step)
+            optimizer.step()
+            optimizer.zero_grad()
         return (sums[0] / sums[1]).tolist(), tokens
 
     def _pass(self, step: int, part: int, indices: list[int], parts: int, tokens: int) -> Tensor:

@@ -73,7 +73,7 @@ def assist(config: TrainingConfig, out: Path, device: str = "auto") -> None:
         return
     folder, work = ModelFolder.open(out, trained=False), out / TRAINING_FOLDER
     learner = Learner(folder, config.training, Corpus.mapped(work, folder.codec()), pick_device(device))
-    Checkpoints(work).restore_state(learner.network, learner.optimizer)
+    Checkpoints(work).restore_state(learner.network, learner.optimizers)
     while batch:
         learner.update(*batch)
         batch = from_main(None)

@@ -1,5 +1,6 @@
 """What a run has done so far, and the files that let it go on after a kill."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -44,23 +45,25 @@ class Checkpoints:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def save_state(self, network: Network, optimizer: Optimizer, progress: Progress) -> None:
+    def save_state(self, network: Network, optimizers: Mapping[str, Optimizer], progress: Progress) -> None:
         tensors = weights_of(network)
-        for index, moments in optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer/{index}/{name}": value for name, value in moments.items()}
+        for owner, optimizer in optimizers.items():
+            for index, moments in optimizer.state_dict()["state"].items():
+                tensors |= {f"{owner}/{index}/{name}": value for name, value in moments.items()}
         save_tensors(self.folder / _STATE_FILE, tensors, {"progress": progress.model_dump_json()})
 
-    def restore_state(self, network: Network, optimizer: Optimizer) -> Progress:
+    def restore_state(self, network: Network, optimizers: Mapping[str, Optimizer]) -> Progress:
         if not (path := self.folder / _STATE_FILE).is_file():
             return Progress()
         tensors = load_file(path)
         set_weights(network, tensors)
-        state = optimizer.state_dict()
-        for key, value in tensors.items():
-            if key.startswith("optimizer/"):
-                _, index, name = key.split("/")
-                state["state"].setdefault(int(index), {})[name] = value.clone()
-        optimizer.load_state_dict(state)
+        for owner, optimizer in optimizers.items():
+            state = optimizer.state_dict()
+            for key, value in tensors.items():
+                if key.startswith(f"{owner}/"):
+                    _, index, name = key.split("/")
+                    state["state"].setdefault(int(index), {})[name] = value.clone()
+            optimizer.load_state_dict(state)
         with safe_open(path, "pt") as file:
             return Progress.model_validate_json(file.metadata()["progress"])
 

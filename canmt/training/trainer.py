@@ -23,13 +23,13 @@ class Trainer:
         self.network, self.schedule = learner.network, learner.schedule
         self.validate = Validator(held_out, folder, learner.device, learner.bfloat16)
         self.checkpoints = Checkpoints(folder.path / TRAINING_FOLDER)
-        self.progress = self.checkpoints.restore_state(self.network, learner.optimizer)
+        self.progress = self.checkpoints.restore_state(self.network, learner.optimizers)
 
     def stop_reason(self) -> str | None:
         schedule = self.schedule
         if self.progress.validations_since_best() >= schedule.patience:
             return f"{schedule.patience} validations without a lower loss"
-        if self.progress.step >= min(schedule.max_steps, schedule.decay_steps or math.inf):
+        if self.progress.step >= schedule.last_step:
             return "the step limit"
         if self.progress.step and self.progress.seconds >= 60 * (schedule.max_minutes or math.inf):
             return "the time limit"
@@ -39,7 +39,7 @@ class Trainer:
         state, schedule = self.progress, self.schedule
         batches = self.learner.corpus.batches_from(state.step, schedule.batch_tokens, schedule.seed)
         clock = last_save = time.monotonic()
-        with progress("training", schedule.max_steps, done=state.step) as advance:
+        with progress("training", schedule.last_step, done=state.step) as advance:
             while not self.stop_reason():
                 self._update(next(batches))
                 if validated := state.step % schedule.validate_every == 0:
@@ -49,7 +49,7 @@ class Trainer:
                 state.seconds += time.monotonic() - clock
                 clock = time.monotonic()
                 if validated or self.stop_reason() or clock - last_save > _SECONDS_BETWEEN_SAVES:
-                    self.checkpoints.save_state(self.network, self.learner.optimizer, state)
+                    self.checkpoints.save_state(self.network, self.learner.optimizers, state)
                     self.checkpoints.keep_only([step for window in self._windows() for step in window])
                     last_save = clock
                 advance(1, f"loss {' + '.join(f'{loss:.2f}' for loss in state.training_losses[-1] if loss)}")

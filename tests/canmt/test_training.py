@@ -14,6 +14,7 @@ from safetensors.torch import load_file
 import canmt
 from canmt.languages import LanguagePair
 from canmt.training.learner import learning_rate
+from canmt.training.muon import Muon
 from canmt.training.run import train
 from tests import toy
 
@@ -42,6 +43,42 @@ def test_seven_steps_a_resume_and_thirteen_equal_twenty(cli, command, tmp_path):
     assert "Resuming at step 7" in cli(*command(tmp_path / "parts", "--max-steps", 20)).stderr
     assert outcome(tmp_path / "parts") == outcome(tmp_path / "whole")
     assert "already trained" in cli(*command(tmp_path / "parts", "--max-steps", 20)).stderr
+
+
+def test_muon_learns_and_resumes_exactly(tmp_path):
+    def trained(out, steps):
+        config = toy.config(training={"optimizer": "muon", "max_steps": steps, "validate_every": 10})
+        return train(config, EN_DE, toy.TRAIN, tmp_path / out, toy.DEV)["history"]
+
+    first, *_, last = trained("whole", 30)
+    assert last["losses"][0] < first["losses"][0] - 1
+    trained("parts", 7)
+    trained("parts", 30)
+    assert outcome(tmp_path / "parts") == outcome(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("shape", [(16, 16), (48, 16), (16, 48)])
+def test_muon_makes_the_updates_of_pytorchs_own(shape):
+    torch.manual_seed(0)
+    ours, theirs = (torch.nn.Parameter(torch.ones(shape)) for _ in range(2))
+    optimizers = (
+        Muon([ours], 0.1),
+        torch.optim.Muon([theirs], weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+    )
+    for _ in range(3):
+        ours.grad = theirs.grad = torch.randn(shape)
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = 0.1
+            optimizer.step()
+    assert (ours - theirs).norm() < 0.05 * (theirs - 1).norm()  # theirs rounds to bfloat16
+
+
+def test_a_run_from_before_the_optimizer_setting_goes_on(cli, command, tmp_path):
+    cli(*command(tmp_path, "--max-steps", 2))
+    identity = json.loads((path := tmp_path / "training/run.json").read_text())
+    del identity["training.optimizer"]
+    path.write_text(json.dumps(identity))
+    assert "Resuming at step 2" in cli(*command(tmp_path, "--max-steps", 3)).stderr
 
 
 def test_the_same_command_after_a_kill_gives_the_same_model(cli, command, canmt_program, tmp_path):
