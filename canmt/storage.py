@@ -7,9 +7,20 @@ from pathlib import Path
 
 import platformdirs
 
+from canmt.errors import InputError
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("CANMT_CACHE") or platformdirs.user_cache_dir("canmt"))
+
+
+def check_writable(folder: Path) -> None:
+    """Call it before long work. The folder need not exist yet."""
+    existing = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not existing.is_dir():
+        raise InputError(f"cannot write to {folder}: {existing} is a file, not a folder")
+    if not os.access(existing, os.W_OK):
+        raise InputError(f"cannot write to {folder}: no permission to write in {existing}")
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from canmt.cli.output import print_rows
 from canmt.errors import InputError
 from canmt.languages import LanguagePair
 from canmt.progress import notice
+from canmt.text.writing import TABLE_SUFFIXES, write_table
 
 HOST, PORT = "127.0.0.1", 8000
 _STATISTICS = ("alpha_interval", "alpha_ordinal", "kappa", "cohen_kappa")
@@ -177,7 +178,7 @@ def export(
     from human_eval.store import Campaign
 
     if out:
-        files.check_target(out, [".xlsx"] if sheet else files.TABLE_SUFFIXES, force)
+        files.check_target(out, [".xlsx"] if sheet else TABLE_SUFFIXES, force)
     with Campaign(path) as campaign:
         if sheet:
             if not out:
@@ -186,9 +187,9 @@ def export(
             return
         rows = (by_rating if each_rating else by_translation)(campaign)
         if out:
-            files.write_table(out, rows)
+            write_table(out, rows)
         else:
-            files.print_table(rows, output_format)
+            print_rows(rows, output_format)
         notice(f"Exported {len(rows):,} rows. {progress_line(campaign)}")
 
 

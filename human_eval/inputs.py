@@ -10,14 +10,13 @@ from canmt.errors import InputError
 from canmt.languages import LanguagePair
 from canmt.text.columns import Roles, text_of
 from canmt.text.lines import STANDARD_INPUT, iter_aligned, iter_lines
-from canmt.text.tables import Table, is_blank, read_table, split_sheet
+from canmt.text.tables import Table, is_blank, is_table_name, read_table
 from human_eval.exported import text_hash
 from human_eval.records import Item, Output
 from human_eval.tasks import MAX_TEXT
 
 MAX_ROWS = 1_000_000
 _SUMMARY_LABELS = {"total", "totals", "grand total", "sum", "mean", "average"}
-_TABLES = {".tsv", ".csv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class Inputs:
 
     def _is_table(self, file: str) -> bool:
         """Read as plain lines, a table would show raters its scores."""
-        if file == STANDARD_INPUT or _TABLES.intersection(Path(split_sheet(file)[0].lower()).suffixes):
+        if file == STANDARD_INPUT or is_table_name(file):
             return True
         return next(iter_lines(file, self.encoding), "").startswith('{"')
 

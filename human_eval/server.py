@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from canmt.errors import InputError
 from canmt.progress import notice
-from human_eval.direction import direction
+from canmt.text.direction import direction
 from human_eval.protocol import ConflictError, offered_turns, record
 from human_eval.records import PRACTICE, ROUND_NAMES, Turn
 from human_eval.store import Campaign, StoreError

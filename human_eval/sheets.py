@@ -9,11 +9,12 @@ from openpyxl.styles import PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from canmt.errors import InputError, unknown
+from canmt.storage import atomic_file
 from canmt.text.columns import text_of
 from canmt.text.decimals import NumberColumn
+from canmt.text.sheets import fill_sheet
 from canmt.text.tables import Table, is_blank, read_table
 from human_eval.exported import column_index, text_hash
-from human_eval.files import fill_sheet, save_book
 from human_eval.protocol import offered_turns, record
 from human_eval.records import PRACTICE, ROUND_NAMES, Turn
 from human_eval.store import Campaign
@@ -42,7 +43,8 @@ def write_sheet(campaign: Campaign, rater: str, path: Path) -> int:
     for question in task.questions:
         _prepare_answers(sheet, header.index(question.name) + 1, question)
     fill_sheet(book.create_sheet("Guide"), _guide(campaign, turns))
-    save_book(book, path)
+    with atomic_file(path) as partial:
+        book.save(partial)
     return len(turns)
 
 

@@ -1,22 +1,18 @@
 """Writes the run folder. It replaces what an earlier run wrote, and touches nothing else."""
 
-import io
 import json
 import math
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from benchmarks.score_table import ScoreTable
 from benchmarks.studies.results import CORRELATION_COLUMNS, Results
 from benchmarks.studies.significance import TEST_COLUMNS
-from canmt.cli.options import OutputFormat
-from canmt.cli.output import print_rows
 from canmt.errors import InputError
-from canmt.storage import write_text
+from canmt.storage import check_writable, write_text
+from canmt.text.writing import write_table
 
 FORMAT, FORMAT_VERSION = "canmt-run", 1
 _PROVENANCE, _SCORES = "provenance.json", "scores"
@@ -26,11 +22,7 @@ _REPORT = ("results.json", "report.pdf", "report.html", "figures", "tables")
 
 def check_run_folder(out: Path) -> None:
     """Raises InputError unless a run can be written there without harm. Call it before long work."""
-    existing = next(place for place in (out, *out.absolute().parents) if place.exists())
-    if not existing.is_dir():
-        raise InputError(f"cannot write the run to {out}: {existing} is a file, not a folder")
-    if not os.access(existing, os.W_OK):
-        raise InputError(f"cannot write the run to {out}: no permission to write in {existing}")
+    check_writable(out)
     if _earlier_score_tables(out) is None:
         for path in (out / name for name in (_PROVENANCE, _SCORES, _CORRELATIONS, _TESTS, *_REPORT)):
             if path.is_file() or (path.is_dir() and any(path.iterdir())):
@@ -87,6 +79,4 @@ def _file_names(tables: Sequence[ScoreTable]) -> list[str]:
 def _write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     """An undefined value is an empty cell, which every reader of tables takes as no number."""
     cleared = ({**row, "value": None} if math.isnan(row.get("value", 0)) else row for row in rows)
-    with redirect_stdout(io.StringIO()) as text:
-        print_rows(cleared, OutputFormat.tsv)
-    write_text(path, text.getvalue() or "\t".join(columns) + "\n")
+    write_table(path, list(cleared), columns=columns)

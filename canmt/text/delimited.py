@@ -18,17 +18,19 @@ _SEPARATORS = "\t,;|"
 _SAMPLE_LINES = 200
 _REASONS_TO_QUOTE = '"\t\r\n,;'
 _AFTER_CR = re.compile(r"(?<=\r)(?!\n|$)")
-_GUARDED_FORMULA = re.compile(r"'+[=+\-@\t\r]")  # as `canmt.cli.output` writes it
+_GUARDED_FORMULA = re.compile(r"'+[=+\-@\t\r]")  # as `canmt.text.writing` writes it
 
 
-def read_delimited(name: str, lines: Iterator[str], wanted: str | None) -> Iterator[tuple[int, list[str]]]:
-    """The header, then each record, with its line number. `lines` keep their ends."""
+def read_delimited(
+    name: str, lines: Iterator[str], wanted: str | None
+) -> tuple[str, Iterator[tuple[int, list[str]]]]:
+    """The separator; and the header, then each record, with its line number. `lines` keep their ends."""
     sample = list(islice(lines, _SAMPLE_LINES))
     if sample and _AFTER_CR.search(sample[0]):  # "CSV (Macintosh)" ends lines with CR alone
         lines = chain.from_iterable(map(_AFTER_CR.split, chain(sample, lines)))
         sample = list(islice(lines, _SAMPLE_LINES))
     if not sample:
-        return
+        return "", iter(())
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     position, separator = max(
         (
@@ -39,7 +41,7 @@ def read_delimited(name: str, lines: Iterator[str], wanted: str | None) -> Itera
         key=lambda at: likeness(_header_cells(sample, *at), at[0], wanted),
     )
     reader = _Reader(name, separator, sample[position:], lines)
-    yield from reader.records(position + 1, len(_header_cells(sample, position, separator)))
+    return separator, reader.records(position + 1, len(_header_cells(sample, position, separator)))
 
 
 def _header_cells(sample: list[str], position: int, separator: str) -> list[str]:

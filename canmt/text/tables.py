@@ -31,6 +31,7 @@ class Table:
     columns: list[str]
     rows: Iterator[Row]
     unit: str = "line"
+    separator: str = ""  # of delimited text
 
     def place(self, number: int) -> str:
         return f"{self.name}, {self.unit} {number}"
@@ -59,7 +60,16 @@ def read_table(path: Path | str, encoding: str = "utf-8", wanted: str | None = N
         return _from_json(name, chain(start, lines))
     if suffix in (".jsonl", ".ndjson") or opening.startswith('{"'):
         return from_records(name, _json_lines(name, chain(start, lines)), "line")
-    return _from_grid(name, read_delimited(name, chain(start, lines), wanted), "line", absent=None)
+    separator, grid = read_delimited(name, chain(start, lines), wanted)
+    table = _from_grid(name, grid, "line", absent=None)
+    table.separator = separator if len(table.columns) > 1 else ""
+    return table
+
+
+def is_table_name(path: Path | str) -> bool:
+    """For commands that also read plain lines."""
+    suffix = Path(split_sheet(str(path))[0].lower().removesuffix(".gz")).suffix
+    return suffix in (".tsv", ".csv", ".json", ".jsonl", ".ndjson", *_WORKBOOKS, *_OTHER_FORMATS)
 
 
 def split_sheet(name: str) -> tuple[str, str]:
