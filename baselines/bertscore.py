@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from baselines.learned.metric import LearnedMetric, Model
 from canmt.errors import InputError
 from canmt.neural.quiet import quiet
+from canmt.scoring.learned import LearnedMetric, Model
 from canmt.scoring.scorer import ScorerInfo, Setting
 
 if TYPE_CHECKING:

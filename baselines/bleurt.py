@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from baselines.learned.metric import LearnedMetric, Model
+from canmt.scoring.learned import LearnedMetric, Model
 from canmt.scoring.scorer import ScorerInfo, Setting
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, ClassVar
 
-from baselines.learned.metric import LearnedMetric, Model
 from canmt.errors import InputError
 from canmt.neural.hub import Files
+from canmt.scoring.learned import LearnedMetric, Model
 from canmt.scoring.scorer import Input, ScorerInfo, Setting
 
 if TYPE_CHECKING:

@@ -55,7 +55,7 @@ class DropoutTranslationProbability(ModelScorer):
             "passes": self.settings["passes"],
             "seed": self.settings["seed"],
             "dropout": self.model.dropout,
-            "device": self._device.type,  # each has its own random numbers
+            "noise": f"{self._device.type}-2",  # each device, and each way to draw them, has its own numbers
             "precision": str(self._dtype).removeprefix("torch."),
         }
 
@@ -63,9 +63,13 @@ class DropoutTranslationProbability(ModelScorer):
         import torch
 
         from canmt.inference.translator import encode_pairs
+        from canmt.neural.dropout import QuickDropout
 
         scores, given = [], len(self._codec.target_prefix)
-        with torch.random.fork_rng(devices=[self._device] if self._device.type == "cuda" else []):
+        with (
+            torch.random.fork_rng(devices=[self._device] if self._device.type == "cuda" else []),
+            QuickDropout(),
+        ):
             for segment, pair in zip(segments, encode_pairs(self._codec, *sides(segments)), strict=True):
                 # The passes of one segment form a batch, whose dropout follows from that segment's tokens.
                 key = json.dumps([self.settings["seed"], pair.source, pair.target]).encode()

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import ClassVar
 
 from baselines.bertscore import BertScore
@@ -28,11 +27,12 @@ class RoundTrip(Scorer):
     def check(self) -> None:
         from canmt.inference.models import open_translation_model
         from canmt.model.folder import ModelFolder, is_model_folder
+        from canmt.starter import folder_of
 
         if not (name := self.settings["model"] or self.context.backward_model):
             raise InputError(f"{self.name} needs a model for the opposite direction: give --backward-model")
         lang = self.context.lang
-        if lang is None and self.context.model and is_model_folder(forward := Path(self.context.model)):
+        if lang is None and self.context.model and is_model_folder(forward := folder_of(self.context.model)):
             lang = LanguagePair.parse(ModelFolder.open(forward).config.lang)
         backward = lang.reversed() if lang else None
         self.model = open_translation_model(name, backward, self.settings["prefix"])

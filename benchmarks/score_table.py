@@ -68,6 +68,7 @@ class ScoreTable:
     `rows` needs the column `gold`; those of TEXT_COLUMNS are optional. `segment` identifies the source
     segment, which the systems' translations share. Scores keep their own direction; NaN is a gap.
     `ratings` may list the single ratings whose mean is the gold, and `raters` who gave them.
+    `lost:SCORER` and `wrong:SCORER` list the spans that a scorer marked in source and translation.
     """
 
     dataset: str  # "mlqe-pe/ro-en"
@@ -88,6 +89,7 @@ class ScoreTable:
             *(pl.col(name).cast(pl.String) for name in given),
             pl.col("gold").cast(pl.Float64),
             *(pl.col(name).cast(kind) for name, kind in _LIST_COLUMNS.items() if name in self.rows.columns),
+            pl.col("^(lost|wrong):.*$"),
         )
 
     @property
@@ -118,6 +120,14 @@ class ScoreTable:
             "licence": scorer.info.licence,
         }
         self.add(ScorerColumn(name=name, **(declared | known)), scored.values)
+        for kind, side in (("lost", "source"), ("wrong", "translation")) if scorer.info.marks_words else ():
+            if side in self.rows.columns:
+                spans = [
+                    [[mark["start"], mark["end"]] for mark in score.extras[kind]] for score in scored.scores
+                ]
+                self.rows = self.rows.with_columns(
+                    pl.Series(f"{kind}:{name}", spans, pl.List(pl.List(pl.Int32)))
+                )
 
     def save(self, path: Path) -> list[Path]:
         """Writes the description to `path` (.json) and the rows beside it (.parquet); returns both."""

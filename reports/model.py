@@ -30,7 +30,15 @@ class Estimate:
         return self.low, self.high
 
 
-Cell = Estimate | str | int | None
+@dataclass(frozen=True)
+class Marked:
+    """Text in which each `text[start:end]` stands out. The spans are in order."""
+
+    text: str
+    spans: Sequence[tuple[int, int]]
+
+
+Cell = Estimate | Marked | str | int | None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from reports.model import Report
 
 FILE_NAME = "results.json"
 FORMAT = "canmt-results"
-VERSION = 1
+VERSION = 2  # version 1 had no marked text, and reads as it is
 
 _REPORT = TypeAdapter(Report)
 

@@ -10,8 +10,12 @@ LONGEST_TEXT = 1000
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]+")
 
 
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
 def one_line(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text).strip()
+    return printable(text).strip()
 
 
 def clipped(text: str) -> str:

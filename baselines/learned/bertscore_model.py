@@ -7,28 +7,22 @@ from typing import Any
 import torch
 from bert_score.utils import greedy_cos_idf
 from torch import Tensor
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoTokenizer
 
-from baselines.learned.metric import Comparison, require_weights
-from canmt.errors import InputError
 from canmt.neural.batching import map_batched
+from canmt.neural.checkpoints import load_encoder, token_limit
 from canmt.neural.encoders import batch_tokens, fast_encoder, padded
+from canmt.scoring.learned import Comparison
 from canmt.scoring.scorer import Score
 
 Tokens = tuple[int, ...]
 
-_LIMIT_IF_UNSTATED = 512
-
 
 class BertScoreModel:
     def __init__(self, folder: Path, layer: int, device: torch.device, dtype: torch.dtype) -> None:
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        if not 1 <= layer <= config.num_hidden_layers:
-            raise InputError(f"{folder} has layers 1 to {config.num_hidden_layers}, not {layer}")
-        config.num_hidden_layers = config.encoder_layers = layer  # BART's family reads the second
-        model = _load_encoder(folder, config)
-        self._tokenizer = _load_tokenizer(folder, config.model_type)
-        self._limit = _token_limit(self._tokenizer, model)
+        model = load_encoder(folder, layer)
+        self._tokenizer = _load_tokenizer(folder, model.config.model_type)
+        self._limit = token_limit(self._tokenizer, model)
         self._device = device
         self._encoder = fast_encoder(model, "last layer", device, dtype)
 
@@ -72,15 +66,6 @@ class BertScoreModel:
         return torch.cat(greedy_cos_idf(*arguments)).nan_to_num().clamp(-1, 1).tolist()
 
 
-def _load_encoder(folder: Path, config: Any) -> Any:
-    model, report = AutoModel.from_pretrained(
-        folder, config=config, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
-    )
-    unused = ("pooler.", "decoder.")
-    require_weights(folder, [name for name in report["missing_keys"] if not name.startswith(unused)])
-    return model.get_encoder() if config.is_encoder_decoder else model
-
-
 def _load_tokenizer(folder: Path, model_type: str) -> Any:
     # bert-score asks for this leading space with each call, which transformers 5 silently ignores.
     options = {"add_prefix_space": True} if model_type in ("roberta", "gpt2") else {}
@@ -89,12 +74,3 @@ def _load_tokenizer(folder: Path, model_type: str) -> Any:
     return AutoTokenizer.from_pretrained(
         folder, use_fast=not has_own_files, trust_remote_code=False, **options
     )
-
-
-def _token_limit(tokenizer: Any, model: Any) -> int:
-    stated = tokenizer.model_max_length if tokenizer.model_max_length < 1e9 else _LIMIT_IF_UNSTATED
-    table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
-    if not isinstance(table, torch.nn.Embedding):
-        return stated
-    # RoBERTa numbers its positions from just past the padding's.
-    return min(stated, table.num_embeddings - (0 if table.padding_idx is None else table.padding_idx + 1))

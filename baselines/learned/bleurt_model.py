@@ -6,9 +6,10 @@ from pathlib import Path
 import torch
 from bleurt_pytorch import BleurtForSequenceClassification, BleurtTokenizer
 
-from baselines.learned.metric import Comparison, require_weights
 from canmt.neural.batching import map_batched
+from canmt.neural.checkpoints import require_weights
 from canmt.neural.encoders import batch_tokens, fast_encoder, padded
+from canmt.scoring.learned import Comparison
 from canmt.scoring.scorer import Score
 
 Pair = tuple[tuple[int, ...], tuple[int, ...]]  # token ids, and which of the two texts each is from

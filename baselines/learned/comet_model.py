@@ -10,10 +10,11 @@ from torch import Tensor, nn
 from transformers.modeling_utils import no_init_weights
 
 from baselines.learned.comet_checkpoint import Checkpoint
-from baselines.learned.metric import Comparison, require_weights
 from canmt.neural.batching import map_batched
+from canmt.neural.checkpoints import require_weights
 from canmt.neural.encoders import batch_tokens, fast_encoder, padded
 from canmt.neural.linears import use_fast_linears
+from canmt.scoring.learned import Comparison
 from canmt.scoring.scorer import Score
 
 Tokens = tuple[int, ...]

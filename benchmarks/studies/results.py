@@ -15,6 +15,7 @@ from benchmarks.studies.cells import estimate, estimate_of, listed
 from benchmarks.studies.cost import cost
 from benchmarks.studies.disagreements import disagreements
 from benchmarks.studies.domains import out_of_domain
+from benchmarks.studies.doubtful_words import doubtful_words
 from benchmarks.studies.drift import quality_drift
 from benchmarks.studies.ensembles import ensembles
 from benchmarks.studies.length import without_length
@@ -46,6 +47,7 @@ _STUDIES = (
     ("Other statistics", other_statistics, ""),
     ("Systems", system_level, ""),
     ("Worst disagreements", disagreements, ""),
+    ("Doubtful words", doubtful_words, ""),
 )
 
 

@@ -1,22 +1,36 @@
 """Prints rows as an aligned table, TSV or JSON lines."""
 
-import csv
-import json
 import math
+import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from itertools import chain
-from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from canmt.cli.options import OutputFormat
+from canmt.text.writing import Row, flat, write_delimited, write_json_lines
 
-Row = Mapping[str, Any]
+if TYPE_CHECKING:
+    from canmt.text.words import Mark
 
+_RED = ("\x1b[1;4;31m", "\x1b[0m")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-_FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
+
+
+class MarkedText(NamedTuple):
+    """A table's cell whose marked words are red on a terminal, and else in brackets."""
+
+    text: str
+    marks: Sequence["Mark"]
+
+    def shown(self) -> str:
+        from canmt.text.words import runs
+
+        before, after = _RED if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else ("[", "]")
+        pieces = ((_CONTROL.sub(" ", piece), marked) for piece, marked in runs(self.text, self.marks))
+        return "".join(f"{before}{piece}{after}" if marked else piece for piece, marked in pieces)
 
 
 def print_rows(rows: Iterable[Row], output_format: OutputFormat) -> None:
@@ -26,26 +40,12 @@ def print_rows(rows: Iterable[Row], output_format: OutputFormat) -> None:
         return
     columns, rows = list(first), chain([first], rows)
     if output_format == OutputFormat.jsonl:
-        for row in rows:
-            sys.stdout.write(json.dumps(_without_nan(row), ensure_ascii=False) + "\n")
+        write_json_lines(sys.stdout, rows)
     elif output_format == OutputFormat.tsv:
-        # Only a writer whose own rows end in CRLF quotes a lone CR, at which readers would end the row.
-        lines = SimpleNamespace(write=lambda line: sys.stdout.write(line.removesuffix("\r\n") + "\n"))
-        writer = csv.writer(lines, dialect="excel-tab")
-        writer.writerow(map(_inert, columns))
-        writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
+        write_delimited(sys.stdout, columns, rows)
     else:
         _print_table(columns, list(rows))
     sys.stdout.flush()
-
-
-def _without_nan(row: Row) -> Row:
-    return {key: None if isinstance(cell, float) and math.isnan(cell) else cell for key, cell in row.items()}
-
-
-def _inert(cell: Any) -> Any:
-    """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA_START.match(cell) else cell
 
 
 def _print_table(columns: list[str], rows: list[Row]) -> None:
@@ -64,14 +64,17 @@ def _print_table(columns: list[str], rows: list[Row]) -> None:
 def _shown(cell: Any) -> str:
     if cell is None:
         return ""
+    if isinstance(cell, MarkedText):
+        return cell.shown()
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, float):
         return "undefined" if math.isnan(cell) else f"{cell:.4f}"
-    return _CONTROL.sub(" ", str(cell))
+    return _CONTROL.sub(" ", str(flat(cell)))
 
 
 def _width(text: str) -> int:
+    text = text.replace(_RED[0], "").replace(_RED[1], "")
     if text.isascii():
         return len(text)
     return sum(

@@ -11,7 +11,7 @@ from typer import Option
 
 from canmt.cli import options
 from canmt.cli.options import OutputFormat
-from canmt.cli.output import print_rows
+from canmt.cli.output import MarkedText, print_rows
 from canmt.errors import InputError
 from canmt.progress import notice
 from canmt.scoring.scorer import Score, Segment
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _FLAG_MEANINGS = {
     "truncated": "too long for the model, which scored only the start",
     "copied": "untranslated copies of the source, which this score may rate too high",
+    "needs_review": "below the calibrated threshold",
 }
 
 
@@ -109,12 +110,14 @@ def _file_segments(
         )
 
 
-def _print_segments(results: Iterable[list[dict[str, Score]]], output_format: OutputFormat) -> None:
-    numbered = enumerate(chain.from_iterable(results), 1)
+def _print_segments(results: Iterable[tuple[Segment, dict[str, Score]]], output_format: OutputFormat) -> None:
     if output_format == OutputFormat.jsonl:
-        print_rows((_json_row(scores) for _, scores in numbered), output_format)
+        print_rows((_json_row(scores) for _, scores in results), output_format)
     else:
-        print_rows((_flat_row(number, scores) for number, scores in numbered), output_format)
+        in_table = output_format == OutputFormat.table
+        print_rows(
+            (_flat_row(number, *result, in_table) for number, result in enumerate(results, 1)), output_format
+        )
 
 
 def _json_row(scores: dict[str, Score]) -> dict[str, Any]:
@@ -126,10 +129,16 @@ def _json_row(scores: dict[str, Score]) -> dict[str, Any]:
     return row
 
 
-def _flat_row(number: int, scores: dict[str, Score]) -> dict[str, Any]:
+def _flat_row(number: int, segment: Segment, scores: dict[str, Score], in_table: bool) -> dict[str, Any]:
     row: dict[str, Any] = {"segment": number} | {key: score.value for key, score in scores.items()}
     for key, score in scores.items():
-        row |= {f"{key}.{name}": extra for name, extra in score.extras.items() if isinstance(extra, str)}
+        for name, extra in score.extras.items():
+            if isinstance(extra, str) or name.startswith("rating"):
+                row[f"{key}.{name}"] = extra
+            elif name in ("lost", "wrong"):
+                text = (segment.source or "") if name == "lost" else segment.translation
+                words = " ".join(text[mark["start"] : mark["end"]] for mark in extra)
+                row[f"{key}.{name}"] = MarkedText(text, extra) if in_table else words
     return row | {
         "flags": ", ".join(f"{key} {flag}" for key, score in scores.items() for flag in score.flags)
     }

@@ -14,6 +14,7 @@ from torch.nn import functional
 from canmt.model.config import PAD, START
 from canmt.model.loss import projected_cross_entropy
 from canmt.model.transformer import Transformer, is_pre_norm, position_table
+from canmt.neural.dropout import dropout
 
 
 class _Packing:
@@ -53,11 +54,11 @@ def _run_stack(
     pre_norm = is_pre_norm(model)
 
     def residual(hidden: Tensor, norm: Any, sublayer: Callable[[Tensor], Tensor]) -> Tensor:
-        hidden = hidden + _dropout(sublayer(norm(hidden) if pre_norm else hidden), rate)
+        hidden = hidden + dropout(sublayer(norm(hidden) if pre_norm else hidden), rate)
         return hidden if pre_norm else norm(hidden)
 
     words = functional.embedding(packing.pack(ids), stack.embed_tokens.weight) * model.config.d_model**0.5
-    hidden = _dropout(words + position_table(stack)[packing.index % packing.length], rate)
+    hidden = dropout(words + position_table(stack)[packing.index % packing.length], rate)
     for layer in stack.layers:
         attend = partial(_self_attention, layer.self_attn, packing, memory is not None)
         hidden = residual(hidden, layer.self_attn_layer_norm, attend)
@@ -106,13 +107,3 @@ def _project(hidden: Tensor, *linears: Any) -> Tensor:
 
 def _feed_forward(layer: Any, hidden: Tensor) -> Tensor:
     return layer.fc2(layer.fc1(hidden).relu_())
-
-
-def _dropout(hidden: Tensor, rate: float) -> Tensor:
-    if rate == 0 or hidden.is_cuda:
-        return functional.dropout(hidden, rate)
-    # The CPU's generator is the slow part, so each 64-bit draw decides four elements.
-    draws = torch.empty(-(-hidden.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
-    noise = draws.view(torch.int16)[: hidden.numel()].view(hidden.shape)
-    kept = noise.ge_(round(rate * 2**16) - 2**15).to(hidden.dtype)
-    return hidden * kept.mul_(1 / (1 - rate))

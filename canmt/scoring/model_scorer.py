@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from canmt import starter
 from canmt.errors import InputError
 from canmt.scoring.scorer import Score, Scorer, Segment
 from canmt.text.copies import is_copy
 
 if TYPE_CHECKING:
     from canmt.inference.models import TranslationModel
+    from canmt.inference.own_model import OwnModel
     from canmt.inference.translator import Forced
 
 MODEL_LICENCE = "the model's"
@@ -28,6 +30,16 @@ class ModelScorer(Scorer):
         if not (name := self.settings["model"] or self.context.model):
             raise InputError(f"{self.name} needs a translation model: give --model")
         return name
+
+
+def own_model(scorer: Scorer) -> "OwnModel":
+    """The canmt model that the scorer was given, or else the starter, where that has the language pair."""
+    from canmt.inference.own_model import OwnModel
+
+    name, lang = scorer.settings["model"] or scorer.context.model, scorer.context.lang
+    if not name and lang != starter.LANG:
+        raise InputError(f"{scorer.name} needs a translation model: give --model")
+    return OwnModel.open(starter.given_or_starter(name), lang)
 
 
 def sides(segments: Sequence[Segment]) -> tuple[list[str], list[str]]:

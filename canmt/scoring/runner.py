@@ -89,6 +89,9 @@ def score_window(
     finally:
         if store:
             store.close()
+    if calibration := scorer.calibration:
+        for score in scores.values():
+            score.extras |= calibration.rate(score)._asdict()
     scores = dict(gather(list(scores.items())))
     return [scores[segment] for segment in visible]
 

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from canmt.errors import InputError, unknown
 from canmt.languages import LanguagePair
+
+if TYPE_CHECKING:
+    from canmt.calibration import Calibration
 
 Input = Literal["source", "reference", "log_probs"]
 Setting = str | int | float | bool
@@ -47,6 +50,7 @@ class ScorerInfo:
     higher_is_better: bool = True
     supervised: bool = False  # trained on human quality ratings
     glass_box: bool = False  # reads a translation model's own probabilities
+    marks_words: bool = False  # gives the extras `lost` and `wrong`
     licence: str = "Apache-2.0"  # of the default weights, or else of the code that computes it
     extra: str | None = None  # the pip extra that installs `modules`
     modules: tuple[str, ...] = ()
@@ -131,6 +135,14 @@ class Scorer(ABC):
     def signature(self) -> str:
         fields = {**self.signature_fields(), "canmt": version("canmt")}
         return "|".join([self.name, *(f"{key}:{value}" for key, value in fields.items())])
+
+    @cached_property
+    def calibration(self) -> "Calibration | None":
+        if not (self.settings.get("model") or self.context.model):
+            return None
+        from canmt.calibration import calibration_for
+
+        return calibration_for(self)
 
     def statistics(self, score: Score) -> Sequence[float]:
         return score.statistics or (score.value, 1)

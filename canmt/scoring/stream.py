@@ -39,13 +39,16 @@ class ScoreStream:
             count += len(window)
         return count
 
-    def run(self, segments: Iterable[Segment], total: int | None) -> Iterator[list[dict[str, Score]]]:
-        """For each window, each segment's scores by scorer."""
+    def run(
+        self, segments: Iterable[Segment], total: int | None
+    ) -> Iterator[tuple[Segment, dict[str, Score]]]:
+        """Each segment, with its scores by scorer."""
         for window in windows(segments):
             self._check_window(window, self.count)
             columns = [self._score(key, window, total) for key in self.scorers]
             self.count += len(window)
-            yield [dict(zip(self.scorers, row, strict=True)) for row in zip(*columns, strict=True)]
+            rows = (dict(zip(self.scorers, row, strict=True)) for row in zip(*columns, strict=True))
+            yield from zip(window, rows, strict=True)
         if not self.count:
             raise InputError("there are no segments to score: the input is empty")
 

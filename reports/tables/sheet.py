@@ -1,9 +1,10 @@
 """A table with its cells worded and its reasons turned into lettered notes, ready for any format."""
 
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
-from reports.model import Cell, Column, Estimate, Table
-from reports.text import absence, clipped, letter, number_text, one_line, short_number_text
+from reports.model import Cell, Column, Estimate, Marked, Table
+from reports.text import absence, clipped, letter, number_text, one_line, printable, short_number_text
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Shown:
     bold: bool = False
     underline: bool = False
     absent: bool = False
+    runs: tuple[str, ...] = ()  # of marked text: its plain and marked pieces in turn
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,11 @@ def is_numeric(table: Table, column: int) -> bool:
 def _shown(cell: Cell, column: Column, letters: dict[str, str]) -> Shown:
     if cell is None:
         return Shown("")
+    if isinstance(cell, Marked):
+        edges = [0, *chain.from_iterable(cell.spans), len(cell.text)]
+        return Shown(
+            clipped(cell.text), runs=tuple(printable(cell.text[start:end]) for start, end in pairwise(edges))
+        )
     if isinstance(cell, str):
         return Shown(clipped(cell))
     if isinstance(cell, int):

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from reports.model import Cell, Estimate, Row, Table
+from reports.model import Cell, Estimate, Marked, Row, Table
 from reports.text import absence
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -36,6 +36,7 @@ def tsv_of(table: Table) -> str:
 
 
 def _fields(cell: Cell, with_interval: bool) -> list[object]:
+    cell = cell.text if isinstance(cell, Marked) else cell
     value, interval = (cell.value, cell.interval) if isinstance(cell, Estimate) else (cell, None)
     return [value, *(interval or (None, None))] if with_interval else [value]
 

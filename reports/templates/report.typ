@@ -22,6 +22,9 @@
 #let caption(label, item) = text(9.5pt)[#strong[#label #item.number. #said(item.title).] #said(item.caption)]
 
 #let cell(shown, column, stacked, interval-width) = {
+  if shown.runs.len() > 0 {
+    return shown.runs.enumerate().map(((index, run)) => if calc.odd(index) { highlight(fill: rgb("#FFD5D2"), said(run)) } else { said(run) }).join()
+  }
   if not column.numeric { return said(shown.text) }
   let value = shown.text
   if shown.underline { value = underline(offset: 1.2pt, value) }

@@ -46,6 +46,8 @@ def scorer_specs(folder):
         "comet-qe": f"comet-qe:checkpoint={comet_qe}",
         "bleurt": f"bleurt:checkpoint={bleurt_standin(folder / 'bleurt', bert)}",
         "bertscore": f"bertscore:checkpoint={bert}:layer=2",
+        "align": f"align:checkpoint={bert}:layer=1",
+        "canmt-plus": f"canmt-plus:checkpoint={bert}:layer=1",
     }
 
 

@@ -70,8 +70,8 @@ def test_text_without_tokens_scores_zero_in_silence(bert, capfd):
 
 @pytest.mark.parametrize("pair", ["de-en", "de-en-US", "deu-eng", "en-de", "en-zh", "en-tr"])
 def test_the_target_language_picks_the_model_and_layer_that_the_package_picks(monkeypatch, tmp_path, pair):
-    monkeypatch.setattr("baselines.learned.metric.model_folder", lambda name, files: tmp_path)
-    monkeypatch.setattr("baselines.learned.metric.model_files", lambda folder, files: [])
+    monkeypatch.setattr("canmt.scoring.learned.model_folder", lambda name, files: tmp_path)
+    monkeypatch.setattr("canmt.scoring.learned.model_files", lambda folder, files: [])
     lang = LanguagePair.parse(pair)
     fields = BertScore("bertscore", Context(lang)).signature_fields()
     expected = bert_score.utils.lang2model[lang.target]

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import tarfile
 from statistics import fmean
 
@@ -17,10 +18,10 @@ _CREDIT = "MLQE-PE (Fomicheva et al. 2020) and its raters and post-editors; gith
 
 
 def load_rated(files: Files, lang: LanguagePair, split: str) -> RatedSet:
-    table, log_probs, documents = _members(
-        files, "direct-assessments", lang, split, ".tsv", "/word_probas.", ".doc_ids"
+    table, log_probs, documents = members(
+        files, "direct-assessments", lang, split, r"\.tsv$", r"/word_probas\.", r"\.doc_ids$"
     )
-    tokenised, edited, hter = _members(files, "post-editing", lang, split, ".mt", ".pe", ".hter")
+    tokenised, edited, hter = members(files, "post-editing", lang, split, r"\.mt$", r"\.pe$", r"\.hter$")
     post_edits = detokenise(edited, lang.target)
     # The table has no quoting, and the name of its first column varies.
     records = [dict(zip(table[0].split("\t"), line.split("\t"), strict=True)) for line in table[1:]]
@@ -60,14 +61,14 @@ def load_post_edits(files: Files, lang: LanguagePair, split: str) -> Parallel:
     return Parallel(((row.source, row.references[0]) for row in rated.rows), domain, rated.origin)
 
 
-def _members(files: Files, kind: str, lang: LanguagePair, split: str, *marks: str) -> list[list[str]]:
-    """The lines of the file that each mark picks out, since folder and file names differ by split."""
+def members(files: Files, kind: str, lang: LanguagePair, split: str, *marks: str) -> list[list[str]]:
+    """The lines of the file that each pattern picks out, since folder and file names differ by split."""
     content = files.read(f"sheffieldnlp/mlqe-pe/data/{kind}/{split}/{lang}-{split}.tar.gz")
     found = {}
     with tarfile.open(fileobj=io.BytesIO(content)) as archive:
         for member in archive:
             for mark in marks:
-                if mark in member.name and (file := archive.extractfile(member)):
+                if re.search(mark, member.name) and (file := archive.extractfile(member)):
                     found[mark] = split_lines(file.read())
     return [found[mark] for mark in marks]
 

@@ -32,7 +32,7 @@ Model = Callable[[Sequence[Comparison]], list[Score]]
 
 class LearnedMetric(Scorer):
     batch_size = 256
-    package: ClassVar[str]  # the distribution that is wrapped
+    package: ClassVar[str] = ""  # the distribution that is wrapped
     presets: ClassVar[Mapping[str, str]]  # Hub ids
     licences: ClassVar[Mapping[str, str]] = {}  # by Hub id, where not that of the default weights
     files: Files = TRANSFORMER
@@ -72,7 +72,10 @@ class LearnedMetric(Scorer):
             "checkpoint": path.resolve().name if path == self.folder else self.checkpoint,
             "weights": fingerprint(self.deciding_files()),
             "precision": self._precision(),
-            **{package: version(package) for package in (self.package, "transformers", "torch")},
+            **{
+                package: version(package)
+                for package in (*filter(None, [self.package]), "transformers", "torch")
+            },
         }
 
     def load(self) -> None:
@@ -133,9 +136,3 @@ class LearnedMetric(Scorer):
 
         device = pick_device(self.context.device)
         return device, product_dtype(device, self.context.fast, wide=True)
-
-
-def require_weights(checkpoint: Path, missing: Sequence[str]) -> None:
-    """The libraries would fill the gaps with random numbers, and score with those."""
-    if missing:
-        raise InputError(f"{checkpoint} lacks {len(missing)} of the model's weights, such as {min(missing)}")

@@ -1,0 +1,1 @@
+"""Measures `canmt-plus`, part by part, for docs/canmt-plus.md."""

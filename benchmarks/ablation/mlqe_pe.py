@@ -1,0 +1,142 @@
+"""On MLQE-PE's human ratings: each signal's worth, calibration, and the marked words."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import polars as pl
+
+import canmt
+from benchmarks.ablation.measures import auc, markdown, pearson
+from benchmarks.datasets import load_rated
+from benchmarks.datasets.records import RatedSet
+from benchmarks.datasets.word_tags import Tagged, load_word_tags
+from benchmarks.evaluation.calibrate import Promises, fit_calibration
+from benchmarks.score_table import Gold, ScoreTable
+from canmt.plus.signals import ENCODER_WEIGHTS, MODEL_WEIGHTS, combined
+from canmt.scoring.registry import create_scorer
+from canmt.scoring.runner import run_scorer
+from canmt.scoring.scorer import Context, Score
+from canmt.text.words import Mark, overlapping
+
+PAIRS = ("ro-en", "et-en", "ne-en", "si-en", "en-de", "en-zh")
+_DEFAULT, _LIGHT = "canmt-plus:given=true:mark=0", "canmt-plus:light=true:mark=0"
+_LEFT_OUT: dict[str, Collection[str]] = {
+    "`canmt-plus:given=true`": (),
+    "without the CANMT model": MODEL_WEIGHTS,
+    "without token matching": ("source_match", "translation_match"),
+    "without the sentence vectors": ("sentence_match",),
+    "without the two signals for copies": ("untranslated", "copied_share"),
+    "`canmt-plus`: without the system's log-probabilities": ("system",),
+    "the same without a model": ("system", *MODEL_WEIGHTS),
+    "`canmt-plus:light=true`": ("system", *ENCODER_WEIGHTS),
+}
+_SMALL_RATED_SET = 200
+
+Rows = dict[str, float]
+
+
+def tables(models: Mapping[str, Path], split: str, fast: bool) -> Iterator[str]:
+    found: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for pair in PAIRS:
+        rated = load_rated(f"mlqe-pe/{pair}", split)
+        context = Context(rated.lang, str(models[pair]), fast=fast)
+        dev = load_rated(rated.name, "dev")
+        scorer = create_scorer(_DEFAULT, context)
+        scores, dev_scores = (
+            run_scorer(scorer, part.segments(), show_progress=True).scores for part in (rated, dev)
+        )
+        light = run_scorer(create_scorer(_LIGHT, context), rated.segments(), show_progress=True).scores
+        parts = {f"Pearson with human DA, {split}": _signals(rated, scores, models[pair])}
+        if split != "dev":
+            parts["Calibrated on dev"] = _calibrated(scorer, dev, dev_scores, rated, scores)
+        parts["Words"] = _words(rated, {"`canmt-plus`": scores, "light": light})
+        for title, rows in parts.items():
+            for name, value in rows.items():
+                found[title][name].append(value)
+    for title, lists in found.items():
+        yield markdown(title, [*PAIRS, "mean"], {name: [*row, fmean(row)] for name, row in lists.items()})
+
+
+def _without(score: Score, names: Collection[str]) -> Score:
+    signals = {name: value for name, value in score.extras["signals"].items() if name not in names}
+    return Score(combined(signals), extras={"signals": signals})
+
+
+def _signals(rated: RatedSet, scores: Sequence[Score], model: Path) -> Rows:
+    sources, translations = zip(*((row.source, row.translation) for row in rated.rows), strict=True)
+    rows = {name: [_without(score, names).value for score in scores] for name, names in _LEFT_OUT.items()}
+    sides = ("source_match", "translation_match")
+    rows["`align`"] = [sum(score.extras["signals"][side] for side in sides) for score in scores]
+    rows["`canmt` (Q)"] = canmt.score("canmt", translations, sources=sources, model=model)["canmt"].values
+    rows["the translating system's TP"] = rated.published["TP"].values
+    return {name: pearson(values, [row.human for row in rated.rows]) for name, values in rows.items()}
+
+
+def _calibrated(
+    scorer: canmt.Scorer, dev: RatedSet, dev_scores: Sequence[Score], rated: RatedSet, scores: Sequence[Score]
+) -> Rows:
+    def table(gold: Sequence[float | None], **known: object) -> ScoreTable:
+        return ScoreTable(
+            dev.name, Gold.model_validate({"name": "DA", **known}), pl.DataFrame({"gold": gold})
+        )
+
+    rows = {}
+    for name, names in (
+        ("Pearson, 1,000 ratings", ()),
+        ("the same without the system's log-probabilities", ("system",)),
+    ):
+        fitted = [_without(score, names) for score in dev_scores]
+        fit = fit_calibration(_DEFAULT, scorer, fitted, table([row.human for row in dev.rows]), Promises())
+        predicted = [fit.calibration.rate(_without(score, names)).rating for score in scores]
+        rows[name] = pearson(predicted, [row.human for row in rated.rows])
+    gold = np.array([row.human_raw for row in rated.rows])
+    for size in (len(dev), _SMALL_RATED_SET):
+        ratings = table([row.human_raw for row in dev.rows[:size]], scale=(0, 100))
+        calibration = fit_calibration(
+            _DEFAULT, scorer, dev_scores[:size], ratings, Promises(error_rate=0.1)
+        ).calibration
+        _, low, high, flagged = np.array([calibration.rate(score) for score in scores]).T
+        rows[f"share inside the 90% interval, {size:,} ratings"] = float(
+            np.mean((low <= gold) & (gold <= high))
+        )
+        if size == len(dev):
+            rows["share unread, at `--error-rate 10%`"] = float(np.mean(flagged == 0))
+            rows["share unread and rated below 70"] = float(
+                np.mean((flagged == 0) & (gold < calibration.acceptable))
+            )
+    return rows
+
+
+def _words(rated: RatedSet, scorers: Mapping[str, Sequence[Score]]) -> Rows:
+    tags = load_word_tags(rated)
+    rows: Rows = {}
+    for side, kind in (("translation", "wrong"), ("source", "lost")):
+        tagged: list[Tagged] = [getattr(each, side) for each in tags]
+        bad = np.concatenate([each.bad for each in tagged]).astype(bool)
+        doubts = {
+            name: np.concatenate(
+                [_by_token(one, score.extras[kind]) for one, score in zip(tagged, scores, strict=True)]
+            )
+            for name, scores in scorers.items()
+        }
+        if side == "translation":
+            nats = [
+                -sum((row.log_probs or ())[place] for place in own)
+                for each, row in zip(tags, rated.rows, strict=True)
+                for own in overlapping(each.translation.spans, each.pieces)
+            ]
+            # It has no threshold of its own, so it marks as many words as the default does.
+            marked = np.mean(doubts["`canmt-plus`"] >= 1)
+            doubts["the system's log-probability"] = nats / np.quantile(nats, 1 - marked)
+        rows |= {f"{side}, AUC: {name}": auc(values, bad) for name, values in doubts.items()}
+        rows |= {f"{side}, MCC: {name}": pearson(values >= 1, bad) for name, values in doubts.items()}
+    return rows
+
+
+def _by_token(tagged: Tagged, marks: Sequence[Mark]) -> list[float]:
+    """Punctuation has no doubt."""
+    places = overlapping(tagged.spans, [(mark["start"], mark["end"]) for mark in marks])
+    return [max((marks[place]["doubt"] for place in own), default=0) for own in places]
