@@ -1,6 +1,7 @@
 """Language pairs, reduced to the two-letter codes that tokenisers and models are chosen by."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from canmt.errors import InputError
@@ -35,6 +36,12 @@ class LanguagePair(NamedTuple):
             if match and not one_language:
                 return cls(*map(short_code, match.groups()))
         raise InputError(f"'{text}' is not a language pair; write source and target, like en-de")
+
+
+@lru_cache(1024)
+def language_of(tag: str) -> str:
+    """`pt` for `pt-BR`, `pt_BR` and `por`."""
+    return short_code(re.split(r"[-_@.]", tag.strip())[0])
 
 
 def short_code(code: str) -> str:

@@ -1,16 +1,27 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from canmt.cli.main import main
 from tests import toy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -70,3 +81,15 @@ def toy_model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy_backward_model(tmp_path_factory):
     return toy.train_model(tmp_path_factory.mktemp("models") / "toy-backward", "de-en", self_estimator=False)
+
+
+@pytest.fixture(scope="session")
+def program(unavailable):
+    return lambda name: shutil.which(name) or unavailable(f"needs {name} on the PATH")
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    chromium = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

@@ -4,15 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.human_eval.campaigns import served, translated
-from tests.reports.conftest import program  # noqa: F401
-from tests.reports.test_html import browser  # noqa: F401
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script> &amp; {{a}}'
 PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
 
 
 @pytest.fixture
-def visit(browser):  # noqa: F811
+def visit(browser):
     pages, faults = [], []
 
     def open_page(link, **options):

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from human_eval.direction import direction
+from canmt.text.direction import direction
 from human_eval.server import MAX_REQUEST_BYTES
 from human_eval.store import Campaign
 from tests.human_eval.campaigns import number_of, refusal, submit, translated, write_rows

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from reports.render import write_report
@@ -12,8 +10,3 @@ def drawn(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     write_report(whole_report(), folder)
     return folder
-
-
-@pytest.fixture(scope="session")
-def program(unavailable):
-    return lambda name: shutil.which(name) or unavailable(f"needs {name} on the PATH")

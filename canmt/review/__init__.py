@@ -1,0 +1,1 @@
+"""Sends only the doubtful translations of a file to a person."""

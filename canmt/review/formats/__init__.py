@@ -1,0 +1,56 @@
+"""The file formats that can be reviewed, known by their names."""
+
+from pathlib import Path
+
+from canmt.errors import InputError
+from canmt.review.units import MAX_UNITS, Document
+from canmt.text.tables import is_table_name
+from canmt.text.writing import TABLE_SUFFIXES
+
+_GETTEXT: tuple[str, ...] = (".po", ".pot")
+_XLIFF = (".xlf", ".xliff", ".sdlxliff", ".mqxliff")
+_NOT_TEXT = (
+    ".tmx",
+    ".xml",
+    ".html",
+    ".mo",
+    ".docx",
+    ".pdf",
+    ".ts",
+    ".properties",
+    ".resx",
+    ".yaml",
+    ".yml",
+    ".srt",
+)
+
+
+def open_document(
+    path: Path, out: Path, translations: Path | None, encoding: str, mark_existing: bool
+) -> Document:
+    from canmt.review.formats.gettext import PoDocument
+    from canmt.review.formats.plain import PlainDocument, TableDocument
+    from canmt.review.formats.xliff import XliffDocument
+
+    suffix = path.suffix.lower()
+    if suffix in _NOT_TEXT:
+        raise InputError(f"cannot review {path}: give plain text, a table, XLIFF 1.2 or a PO file")
+    if translations and (suffix in (*_GETTEXT, *_XLIFF) or is_table_name(path)):
+        raise InputError(f"--translation goes with plain text; {path} holds its translations itself")
+    document: Document
+    if suffix in _GETTEXT:
+        document, outputs = PoDocument(path, mark_existing), _GETTEXT
+    elif suffix in _XLIFF:
+        document, outputs = XliffDocument(path), _XLIFF
+    elif is_table_name(path):
+        document, outputs = TableDocument(path, encoding), TABLE_SUFFIXES
+    else:
+        document = PlainDocument(path, translations, encoding)
+        outputs = (".txt", *TABLE_SUFFIXES, *{out.suffix.lower()} - {*_GETTEXT, *_XLIFF, *_NOT_TEXT})
+    if out.suffix.lower() not in outputs:
+        raise InputError(f"--out must end in {' or '.join(outputs)}, for the format of {path}")
+    if not document.units:
+        raise InputError(f"{path} has nothing to translate or review")
+    if len(document.units) > MAX_UNITS:
+        raise InputError(f"{path} has more than the limit of {MAX_UNITS:,} units; split it")
+    return document

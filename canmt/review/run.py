@@ -1,0 +1,113 @@
+"""One review: the memory first, then the model, then scores for everything."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from canmt import starter
+from canmt.calibration import stored_calibrations
+from canmt.errors import InputError
+from canmt.inference.own_model import OwnModel
+from canmt.languages import LanguagePair, language_of
+from canmt.model.folder import is_model_folder
+from canmt.progress import progress
+from canmt.review.judging import LOW_SCORE, USUAL_BUDGET, Rule, judge, scores_of, set_marks
+from canmt.review.machine import translate_messages
+from canmt.review.units import Document, Message, Unit
+from canmt.scoring.registry import create_scorer
+from canmt.scoring.scorer import Context, Scorer
+from canmt.scoring.stream import windows
+
+if TYPE_CHECKING:
+    from canmt.inference.translator import Output
+
+_LIGHT = "canmt-plus:light=true"
+_LINES_AT_ONCE = 500
+
+
+def language_pair(asked: LanguagePair | None, document: Document, model: str | None) -> LanguagePair:
+    """As asked, or as the file states it, or the model's. They must agree."""
+    stated = [language_of(tag) for tag in document.languages]
+    if asked:
+        lang = asked
+    elif all(stated):
+        lang = LanguagePair(*stated)
+    else:
+        lang = OwnModel.open(starter.folder_of(model)).lang if model else starter.LANG
+    for side, found, wanted in zip(("source", "target"), stated, lang, strict=True):
+        if found and found != wanted:
+            raise InputError(
+                f"the file's {side} language is {found}, not {wanted}; give --lang and --model for its pair"
+            )
+    return lang
+
+
+@dataclass
+class Review:
+    """Building one checks the options, before any long work."""
+
+    context: Context
+    scorer: Scorer
+    rule: Rule
+    cache: bool
+
+    @classmethod
+    def of(
+        cls, context: Context, spec: str | None, budget: float | None, threshold: float | None, cache: bool
+    ) -> "Review":
+        if budget is not None and threshold is not None:
+            raise InputError("give either --budget or --threshold, not both")
+        folder = starter.folder_of(context.model) if context.model else None
+        stored = stored_calibrations(folder) if folder else []
+        scorer = create_scorer(spec or (stored[-1].scorer if stored else _LIGHT), context)
+        if set(scorer.info.needs) - {"source"}:
+            raise InputError(
+                f"{scorer.name} needs more than a source and a translation; choose another --scorer"
+            )
+        calibration = scorer.calibration
+        if budget is None and threshold is None and calibration is None:
+            budget = USUAL_BUDGET
+        return cls(context, scorer, Rule(budget, threshold, calibration), cache)
+
+    def run(self, units: Sequence[Unit]) -> list[Unit]:
+        """Translates what is still open. Returns the units that need review, worst first."""
+        if missing := [
+            each for unit in units if not unit.approved for each in unit.messages if not each.target
+        ]:
+            self._translate(missing)
+        queue = judge(units, self.scorer, self.rule, self.cache)
+        if not self.scorer.info.marks_words and self._has_own_model():
+            messages = [message for unit in queue for message in unit.messages]
+            marker = create_scorer(_LIGHT, self.context)
+            for message, score in zip(messages, scores_of(messages, marker, self.cache), strict=True):
+                set_marks(message, score)
+        return queue
+
+    def summary(self, units: Sequence[Unit], queue: Sequence[Unit]) -> str:
+        words = f"{len(queue):,} of {len(units):,} units need review, by {self.scorer.name} and {self.rule}."
+        forced = sum(set(unit.reasons) != {LOW_SCORE} for unit in queue)
+        open_units = sum(not unit.approved for unit in units)
+        if self.rule.budget is not None and forced > self.rule.budget * open_units:
+            words += f" The {forced:,} that need it whatever their score are over that budget already."
+        return words
+
+    def _has_own_model(self) -> bool:
+        if not self.context.model:
+            return self.context.lang == starter.LANG
+        folder = starter.folder_of(self.context.model)
+        return is_model_folder(folder) and OwnModel.open(folder).folder.has_estimator
+
+    def _translate(self, messages: list[Message]) -> None:
+        context = self.context
+        model = OwnModel.open(starter.given_or_starter(context.model, context.lang), context.lang)
+        translator = model.translator(device=context.device, fast=context.fast)
+
+        def translate(texts: list[str]) -> list["Output"]:
+            outputs = []
+            with progress("translating", len(texts)) as advance:
+                for window in windows(texts, _LINES_AT_ONCE):
+                    outputs += translator.translate(window, model.decoding)
+                    advance(len(window))
+            return outputs
+
+        translate_messages(messages, translate)

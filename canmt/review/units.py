@@ -1,0 +1,117 @@
+"""What every file format is read into, and what a review finds out about it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from canmt.calibration import Rating
+from canmt.errors import InputError
+from canmt.languages import LanguagePair
+from canmt.text.words import Mark
+
+MAX_UNITS = 500_000
+MAX_FILE_BYTES = 200_000_000
+ALREADY_MARKED = "already marked for review"
+
+
+class Origin(StrEnum):
+    """From the most trusted to the least."""
+
+    approved = "approved"
+    existing = "existing"
+    in_context = "in-context"
+    exact = "exact"
+    machine = "machine"
+    fuzzy = "fuzzy"
+
+
+@dataclass
+class Message:
+    """A source and its translation. Inline XML tags stand in both as single characters: see `codes`."""
+
+    source: str
+    target: str = ""
+    origin: Origin = Origin.existing
+    match: int | None = None  # in percent, for a match from the memory
+    matched_source: str = ""  # of a fuzzy match
+    score: float | None = None
+    rating: Rating | None = None
+    lost: list[Mark] = field(default_factory=list)
+    wrong: list[Mark] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)  # why a person must check it
+
+
+@dataclass
+class Unit:
+    """What is marked as a whole: one message, or a PO entry's plural forms, or an XLIFF unit's segments."""
+
+    label: str  # by which the user finds it in the file
+    messages: list[Message]
+    key: str = ""  # a context that the file states, such as msgctxt
+    approved: bool = False
+    plural: bool = False
+    worst: Message | None = None  # the one with the worst score
+
+    @property
+    def origin(self) -> Origin:
+        origins = (message.origin for message in self.messages)
+        return Origin.approved if self.approved else max(origins, key=list(Origin).index)
+
+    @property
+    def reasons(self) -> list[str]:
+        found = (reason for message in self.messages for reason in message.reasons)
+        return [] if self.approved else list(dict.fromkeys(found))
+
+    @property
+    def match(self) -> int | None:
+        return min((message.match for message in self.messages if message.match), default=None)
+
+    @property
+    def score(self) -> float | None:
+        return self.worst.score if self.worst else None
+
+    def findings(self) -> dict[str, object]:
+        """As columns of a table."""
+        rating = self.worst.rating._asdict() if self.worst and self.worst.rating else {}
+        return {
+            "origin": str(self.origin),
+            "match": self.match,
+            "quality": self.score,
+            **{name: value for name, value in rating.items() if name != "needs_review"},
+            "needs_review": bool(self.reasons),
+            "reasons": "; ".join(self.reasons),
+        }
+
+    def note(self) -> str:
+        """As a comment in the file."""
+        parts = [f"origin={self.origin}"]
+        parts += [f"match={self.match}%"] if self.match else []
+        parts += [] if self.score is None else [f"quality={self.score:.4f}"]
+        parts += [f"rating={self.worst.rating.rating:.3g}"] if self.worst and self.worst.rating else []
+        return " ".join(parts)
+
+
+class Document(ABC):
+    """A file whose units can be filled in and written back."""
+
+    units: list[Unit]
+    languages: tuple[str, str] = ("", "")  # as the file states them, like en-US
+
+    @abstractmethod
+    def write(self, path: Path) -> None: ...
+
+    def set_language(self, lang: LanguagePair) -> None:  # noqa: B027
+        """Called before anything is translated."""
+
+    def other_outputs(self, path: Path) -> list[Path]:
+        """What `write` writes besides `path`."""
+        return []
+
+
+def whole_file(path: Path) -> bytes:
+    with path.open("rb") as file:
+        content = file.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it")
+    return content

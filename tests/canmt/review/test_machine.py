@@ -1,0 +1,68 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from canmt.inference.translator import Output
+from canmt.review.codes import keeps_codes
+from canmt.review.machine import translate_messages
+from canmt.review.units import Message
+
+
+def translated(source, model):
+    message = Message(source)
+    translate_messages([message], lambda texts: [Output([(text, model(text))], False) for text in texts])
+    return message
+
+
+def reversing(text):
+    return " ".join(reversed(text.upper().split()))
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        ("copy %(file)s to {place}", "{place} TO %(file)s COPY"),
+        ("  one <b>red boat</b> left\n", "  LEFT <b>BOAT RED</b> ONE\n"),
+        ('<a href="x">see here</a><br/>', '<a href="x">HERE SEE</a><br/>'),
+        ("first line\n\tsecond line", "LINE FIRST\n\tLINE SECOND"),
+        ("23 of %d", "%d OF 23"),
+        ("%s: 12", "%s: 12"),
+    ],
+)
+def test_codes_move_with_their_words(source, target):
+    message = translated(source, reversing)
+    assert (message.target, message.reasons) == (target, [])
+
+
+def test_placeholders_without_names_are_never_swapped():
+    message = translated("copy %s to %d now", reversing)
+    assert message.target == "COPY %s TO %d NOW"
+    assert "in pieces" in message.reasons[0]
+
+
+@given(
+    st.lists(
+        st.sampled_from(["red", "boat", " ", " ", "%s", " %d", "{x}", "<b>", "</b>", "<br/>", "\n", "7 "])
+    ),
+    st.sampled_from([reversing, str.upper, lambda text: "Unsinn.", lambda text: f"{text} {text}"]),
+)
+def test_whatever_the_model_does_the_codes_survive(parts, model):
+    source = "".join(parts)
+    target = translated(source, model).target
+    assert keeps_codes(source, target)
+    assert source.count("\n") == target.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "kept"),
+    [
+        ("%s of %d", "%d von %s", False),
+        ("%1$s of %2$d", "%2$d von %1$s", True),
+        ("50% off", "50%iger Rabatt", True),
+        ("a < b > c", "a kleiner b", True),
+        ("use --force", "mit --erzwingen", False),
+        ("<b>x</b>", "<b>x", False),
+    ],
+)
+def test_what_counts_as_the_same_codes(source, target, kept):
+    assert keeps_codes(source, target) == kept

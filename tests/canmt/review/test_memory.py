@@ -1,0 +1,96 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
+
+from canmt.errors import InputError
+from canmt.languages import LanguagePair
+from canmt.review.memory import FuzzyIndex, Memory
+from canmt.review.tmx import read_tmx
+from canmt.review.units import Message, Unit
+
+EN_DE = LanguagePair("en", "de")
+sentences = st.lists(st.sampled_from("abcdef"), min_size=1, max_size=10)
+
+
+def filled(path, sources, key=""):
+    units = [Unit("", [Message(source)], key) for source in sources]
+    Memory(read_tmx(path, EN_DE, ""), 0.7).fill(units)
+    return [unit.messages[0] for unit in units]
+
+
+@given(st.lists(sentences, min_size=1, max_size=40), sentences, st.sampled_from([0.5, 0.7, 0.75, 0.9]))
+def test_the_index_finds_what_comparing_with_every_text_finds(texts, wanted, least):
+    best = max(Levenshtein.normalized_similarity(wanted, text) for text in texts)
+    found = FuzzyIndex(list(map(" ".join, texts))).nearest(" ".join(wanted), least)
+    assert (found[1] if found else None) == (pytest.approx(best) if best >= least - 1e-9 else None)
+
+
+def test_exact_fuzzy_and_no_match(tmx):
+    memory = tmx([("The boat is red.", "Das Boot ist rot."), ("Other", "Anderes")])
+    found = filled(memory, [" The boat is red.\n", "The boat is blue.", "THE BOAT IS RED.", "A red car."])
+    assert [(each.origin, each.match, each.target) for each in found[:3]] == [
+        ("exact", 100, " Das Boot ist rot.\n"),
+        ("fuzzy", 80, "Das Boot ist rot."),
+        ("fuzzy", 99, "Das Boot ist rot."),
+    ]
+    assert [bool(each.reasons) for each in found] == [False, True, True, False]
+    assert found[3].target == ""
+
+
+def test_the_context_picks_among_translations_and_without_one_the_choice_is_flagged(tmx):
+    memory = tmx(
+        [
+            ("Menu", "Menü"),
+            ("Open", "Öffnen"),
+            ("Close", "Schließen"),
+            ("Open", "Offen", '<prop type="x-context-pre">&lt;seg&gt;State&lt;/seg&gt;</prop>'),
+            ("Open", "Geöffnet", '<prop type="x-context">shop</prop>'),
+        ]
+    )
+    assert filled(memory, ["Menu", "Open", "Close"])[1].target == "Öffnen"
+    stated = filled(memory, ["State", "Open"])[1]
+    assert (stated.origin, stated.target, stated.reasons) == ("in-context", "Offen", [])
+    assert filled(memory, ["Open"], key="shop")[0].origin == "in-context"
+    (alone,) = filled(memory, ["Open"])
+    assert (alone.origin, alone.target) == ("exact", "Geöffnet")
+    assert "several translations" in alone.reasons[0]
+
+
+def test_the_newest_translation_wins_wherever_it_stands(tmx):
+    path = tmx([("Save", "Sichern"), ("Save", "Retten")])
+    path.write_text(
+        path.read_text().replace("<tu>", '<tu changedate="20240101T000000Z">', 1), encoding="utf-16"
+    )
+    assert filled(path, ["Save"])[0].target == "Sichern"
+
+
+def test_a_memory_in_the_other_direction_serves_too(tmx):
+    assert filled(tmx([("Boot", "boat")], languages=("DE", "en_gb")), ["boat"])[0].target == "Boot"
+
+
+def test_two_variants_of_the_target_language_need_a_choice(tmx):
+    swiss = '<tuv xml:lang="de-CH"><seg>Strasse</seg></tuv>'
+    path = tmx([("street", "Straße", swiss)])
+    with pytest.raises(InputError, match="de-ch and de-de; name one, like --lang en:de-CH"):
+        read_tmx(path, EN_DE, "en-de")
+    assert LanguagePair.parse("en:de-CH") == EN_DE
+    assert [entry.target for entry in read_tmx(path, EN_DE, "en:de-CH")] == ["Strasse"]
+
+
+def test_entities_are_not_read_from_other_files(tmx, tmp_path):
+    (tmp_path / "private.txt").write_text("private words")
+    prolog = f'<!DOCTYPE tmx [<!ENTITY x SYSTEM "{(tmp_path / "private.txt").as_uri()}">]>'
+    (found,) = filled(tmx([("boat", "Boot&x;")], raw=True, prolog=prolog), ["boat"])
+    assert found.target == "Boot"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [(("de-DE", "fr"), "no en-de units; its languages: en-us, fr"), (("</body>", ""), "not a readable TMX")],
+)
+def test_a_wrong_memory_is_named(tmx, change, message):
+    path = tmx([("boat", "Boot")])
+    path.write_text(path.read_text().replace(*change))
+    with pytest.raises(InputError, match=message):
+        read_tmx(path, EN_DE, "")

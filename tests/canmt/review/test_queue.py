@@ -1,0 +1,18 @@
+import json
+
+from playwright.sync_api import expect
+
+from tests import toy
+
+MARKUP = '<img src=x onerror="document.title=1"> {{a}}'
+
+
+def test_the_queue_shows_the_worst_first_with_its_words_and_text_stays_text(review, browser):
+    rows = [*toy.TEST[:6], ("the dog sees boats.", "der Hund kauft Boote."), (f"the cat {MARKUP}", MARKUP)]
+    content = "\n".join(json.dumps({"source": source, "mt": target}) for source, target in rows)
+    page = browser.new_page(viewport={"width": 320, "height": 640})
+    page.goto(review("a.jsonl", content, "--budget", "25%").out.with_suffix(".jsonl.html").as_uri())
+    expect(page.locator("li .target")).to_have_text([MARKUP, "der Hund kauft Boote."])
+    expect(page.locator("li").last.locator("mark")).to_have_text(["sees", "kauft"])
+    assert page.title() == "Review queue: new-a.jsonl"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
