@@ -14,11 +14,14 @@ if TYPE_CHECKING:
     from canmt.scoring.runner import Scored
 
 
-def load(folder: str | Path, *, backend: str = "auto", device: str = "auto", fast: bool = False) -> "Model":
-    """The model that `canmt train` wrote to `folder`. `backend` is auto, ctranslate2 or torch."""
+def load(
+    folder: str | Path | None = None, *, backend: str = "auto", device: str = "auto", fast: bool = False
+) -> "Model":
+    """The model in `folder`, or else the small starter model. `backend` is auto, ctranslate2 or torch."""
     from canmt.inference.quality import Model
+    from canmt.starter import given_or_starter
 
-    return Model(Path(folder).expanduser(), backend, device, fast)
+    return Model(given_or_starter(folder), backend, device, fast)
 
 
 def score(

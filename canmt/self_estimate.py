@@ -1,10 +1,9 @@
 """The `canmt` scorer: Q of eq. 6, for any translation, by forced decoding of its source."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import ClassVar
 
-from canmt.scoring.model_scorer import MODEL_LICENCE, ModelScorer, mean_log_probs, sides
+from canmt.scoring.model_scorer import MODEL_LICENCE, ModelScorer, mean_log_probs, own_model, sides
 from canmt.scoring.scorer import Score, ScorerInfo, Segment, Setting
 
 
@@ -19,9 +18,7 @@ class SelfEstimate(ModelScorer):
     defaults: ClassVar[Mapping[str, Setting]] = {"model": "", "backend": "auto"}
 
     def check(self) -> None:
-        from canmt.inference.own_model import OwnModel
-
-        self.model = OwnModel.open(Path(self.model_name()).expanduser(), self.context.lang).reconstructor()
+        self.model = own_model(self).reconstructor()
         self._reconstructor = self.model.translator(self.settings["backend"], self.context.device)
 
     def load(self) -> None:

@@ -1,6 +1,5 @@
 """`canmt evaluate`."""
 
-import re
 import shlex
 import sys
 from pathlib import Path
@@ -8,13 +7,11 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.cli import table_options
 from canmt.cli import options
 from canmt.cli.output import print_rows
-from canmt.errors import InputError
 from canmt.processes import is_main_process
 from canmt.progress import notice
-
-_SCALE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:[-,:]|\.\.) *(-?\d+(?:\.\d+)?)")
 
 
 def evaluate(
@@ -25,7 +22,7 @@ def evaluate(
             help="A TSV, CSV, JSONL or XLSX file, a folder in the mt-metrics-eval layout, or -.",
         ),
     ],
-    human: Annotated[str, typer.Option(metavar="COLUMN", help="The column of human scores.")],
+    human: table_options.Human,
     scorer: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="Scorers to run on the table's text.")
     ] = None,
@@ -33,10 +30,7 @@ def evaluate(
     model: options.Model = None,
     backward_model: options.BackwardModel = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the whole report here.")] = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ROLE=COLUMN", help="A column with an unusual name, like system=Vendor."),
-    ] = None,
+    column: table_options.Column = None,
     lower_is_better: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="Columns that count errors, the human one too.")
     ] = None,
@@ -44,7 +38,7 @@ def evaluate(
         list[str] | None, typer.Option(metavar="A,B", help="Columns that only sound like error counts.")
     ] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Columns to leave out.")] = None,
-    scale: Annotated[str | None, typer.Option(metavar="LOW-HIGH", help="The rating scale, like 1-5.")] = None,
+    scale: table_options.Scale = None,
     seed: Annotated[int, typer.Option(help="Seeds all resampling.")] = 1,
     resamples: Annotated[int, typer.Option(help="Draws for intervals and tests.")] = 1000,
     output_format: options.Format = options.OutputFormat.table,
@@ -64,11 +58,11 @@ def evaluate(
         out=out,
         model=model,
         backward_model=backward_model,
-        columns=dict(map(_role_and_column, column or ())),
+        columns=table_options.roles(column),
         lower_is_better=_split(lower_is_better),
         higher_is_better=_split(higher_is_better),
         ignore=_split(ignore),
-        scale=_scale(scale) if scale else None,
+        scale=table_options.scale(scale),
         encoding=encoding,
         fast=fast,
         device=device,
@@ -93,16 +87,3 @@ def evaluate(
 
 def _split(lists: list[str] | None) -> list[str]:
     return [name.strip() for names in lists or () for name in names.split(",") if name.strip()]
-
-
-def _role_and_column(text: str) -> tuple[str, str]:
-    role, _, name = text.partition("=")
-    if not name:
-        raise InputError(f"--column takes ROLE=COLUMN, like system=Vendor, not '{text}'")
-    return role.strip().lower(), name
-
-
-def _scale(text: str) -> tuple[float, float]:
-    if not (match := _SCALE.fullmatch(text.strip())):
-        raise InputError(f"--scale takes the lowest and highest rating, like 1-5, not '{text}'")
-    return float(match[1]), float(match[2])

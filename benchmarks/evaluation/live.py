@@ -19,6 +19,11 @@ def context_for(table: ScoreTable, context: Context) -> Context:
     return replace(context, lang=LanguagePair.parse(table.lang)) if table.lang else context
 
 
+def keyed_by_spec(spec: str) -> dict[str, str]:
+    """For `add_scorers`: the column is called by the whole spec, so that the report shows its settings."""
+    return {spec.strip(): spec}
+
+
 def add_scorers(
     table: ScoreTable,
     specs: str | Iterable[str],
@@ -35,7 +40,7 @@ def add_scorers(
     `segments` are the table's rows as scorers see them. `known` sets fields of each new ScorerColumn.
     """
     pending: dict[str, Scorer] = {}
-    for name, spec in specs_by_key(specs).items():
+    for name, spec in (specs if isinstance(specs, dict) else specs_by_key(specs)).items():
         try:
             pending[name] = create_scorer(spec, context_for(table, context))
             check_inputs(pending[name], segments)

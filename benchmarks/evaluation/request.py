@@ -21,6 +21,11 @@ class Request:
     ignore: tuple[str, ...] = ()
     scale: tuple[float, float] | None = None
     encoding: str = "utf-8"
+    scorer_columns: bool = True  # whether the other numeric columns are read, as scorers
+
+    def __post_init__(self) -> None:
+        if self.scale and not self.scale[0] < self.scale[1]:
+            raise InputError("a scale is its lowest and its highest value, like 1 and 5")
 
     def directions(self, names: Iterable[str]) -> dict[str, bool]:
         """Whether higher is better, for those of `names` that the user declared."""

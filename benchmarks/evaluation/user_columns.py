@@ -48,7 +48,10 @@ class UserColumns:
         scorers = [
             index
             for index, numbers in self._numbers.items()
-            if index != gold and not roles[index] and self._holds_scores(table.columns[index], numbers)
+            if request.scorer_columns
+            and index != gold
+            and not roles[index]
+            and self._holds_scores(table.columns[index], numbers)
         ]
         self._marks = {mark for index in (gold, *scorers) for mark in self._numbers[index].decimal_marks}
         self.human = self._values(gold)

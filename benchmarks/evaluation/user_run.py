@@ -54,14 +54,12 @@ def evaluate(
     `correlations` has the rows of correlations.tsv. docs/evaluate.md describes each option.
     """
     pair = LanguagePair.parse(lang) if lang else None
-    if scale and not scale[0] < scale[1]:
-        raise InputError("a scale is its lowest and its highest value, like 1 and 5")
     folder = Path(out) if out is not None and is_main_process() else None
     if folder:
         check_run_folder(folder)
     directions = _names(lower_is_better), _names(higher_is_better)
     request = Request(human, pair, columns or {}, *directions, _names(ignore), scale, encoding)
-    prepared = _prepare(table, request)
+    prepared = prepare(table, request)
     tables = [part.table for part in prepared]
     title = f"Scorers against {tables[0].gold.name} on {tables[0].dataset.partition('/')[0]}"
     run = Run(tables=tables, title=title, seed=seed, resamples=resamples, command=command)
@@ -93,7 +91,7 @@ def _names(names: Names) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 
-def _prepare(data: Any, request: Request) -> list[Prepared]:
+def prepare(data: Any, request: Request) -> list[Prepared]:
     if not isinstance(data, str | os.PathLike):
         return prepare_table(memory_table(data), request, "table", {})
     given = os.fspath(data)

@@ -13,7 +13,7 @@ import polars as pl
 
 from benchmarks.datasets import load_parallel
 from benchmarks.datasets.records import Parallel, RatedSet
-from benchmarks.evaluation.live import add_scorers
+from benchmarks.evaluation.live import add_scorers, keyed_by_spec
 from benchmarks.evaluation.published import score_table
 from benchmarks.reproduction.models import Role, TrainedModel
 from benchmarks.reproduction.ratings import SYSTEM, OwnRatings
@@ -146,14 +146,14 @@ class Bench:
             role: Role = "CANMT" if info.glass_box else "backward"
             if info.glass_box or name.startswith("rtt-"):
                 if self.no_models:
-                    table.missing[name] = self.no_models
+                    table.missing[spec] = self.no_models
                     continue
                 known = {"model": self.models[role].description, "training_domain": self.experiment.domain}
             if table.gold.kind == "proxy" and "reference" in info.needs:
                 known["apart"] = _SHARES_REFERENCE
             add_scorers(
                 table,
-                [spec],
+                keyed_by_spec(spec),
                 context,
                 segments=segments,
                 post_edit_references=post_edits,

@@ -7,6 +7,7 @@ from benchmarks.datasets import load_rated, parallel_names, rated_names
 from benchmarks.datasets.records import RatedSet
 from benchmarks.evaluation.live import add_scorers
 from benchmarks.evaluation.published import score_table
+from benchmarks.reproduction import sample
 from benchmarks.reproduction.estimate import expected_time
 from benchmarks.reproduction.models import PlannedModel, planned_models, train_models
 from benchmarks.reproduction.protocols import Bench, own_sources
@@ -33,9 +34,15 @@ class Reproduction:
     def run(self, command: str) -> Results:
         suite = self.suite
         self.check()
-        plans = [planned_models(suite, each, self.out, self.limits.max_steps) for each in suite.experiments]
+        plans = [
+            planned_models(suite, each, self.out, self.limits.max_steps, self.context.device)
+            for each in suite.experiments
+        ]
         if plans:
             notice(expected_time(suite, [plan for group in plans for plan in group], self.context.device))
+        if self._has_sample():
+            self.tables[sample.NAME] = sample.sample_table(suite.scorers.sample, self.context)
+            self.bleu.append(sample.sample_bleu())
         for name in self._published_names():
             self._add_published(name)
         for experiment, models in zip(suite.experiments, plans, strict=True):
@@ -60,7 +67,13 @@ class Reproduction:
         """Whatever can be wrong with the request, before the first model trains."""
         check_run_folder(self.out)
         scorers = self.suite.scorers
-        for spec in (*scorers.others, *scorers.own, *scorers.domains, *scorers.without_published):
+        for spec in (
+            *scorers.others,
+            *scorers.own,
+            *scorers.domains,
+            *scorers.sample,
+            *scorers.without_published,
+        ):
             scorer_class(split_spec(spec)[0])
         for experiment in self.suite.experiments:
             own_sets = [name for name in rated_names() if _pair_of(name) == experiment.lang]
@@ -74,10 +87,14 @@ class Reproduction:
             ]:
                 raise unknown(f"{experiment.lang} corpus", strangers[0], corpora)
         present = {*map(_pair_of, self._published_names()), *(each.lang for each in self.suite.experiments)}
+        present |= {_pair_of(sample.NAME)} if self.suite.sample else set()
         if absent := sorted(set(self.limits.pairs) - present):
             raise InputError(f"the {self.suite.name} profile has nothing for {', '.join(absent)}")
         if self.ratings:
             self.ratings.check_sources(own_sources(self.suite))
+
+    def _has_sample(self) -> bool:
+        return self.suite.sample and (not self.limits.pairs or _pair_of(sample.NAME) in self.limits.pairs)
 
     def _published_names(self) -> list[str]:
         names = rated_names() if self.suite.published else []

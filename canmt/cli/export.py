@@ -22,8 +22,9 @@ def export(
     The translator and the reconstructor each become a standard folder, which loads without canmt.
     """
     from canmt.model.folder import ModelFolder
+    from canmt.starter import folder_of
 
-    folder = ModelFolder.open(model)
+    folder = ModelFolder.open(folder_of(model))
 
     from canmt.inference.export import export as write
 

@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
+import math
+import re
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from canmt.errors import InputError
 from canmt.languages import LanguagePair
 from canmt.scoring.scorer import Context
 
@@ -21,6 +24,12 @@ Model = Annotated[
     str | None,
     typer.Option("--model", metavar="MODEL", help="The translation model: a folder, or a Hugging Face id."),
 ]
+OwnModel = Annotated[
+    str | None,
+    typer.Option(
+        "--model", metavar="DIR", help="A folder that `canmt train` wrote; by default the starter model."
+    ),
+]
 BackwardModel = Annotated[
     str | None,
     typer.Option("--backward-model", metavar="MODEL", help="The target-to-source model, for round trips."),
@@ -33,7 +42,20 @@ Encoding = Annotated[
 ]
 
 
+def language_pair(text: str | None) -> LanguagePair | None:
+    return LanguagePair.parse(text) if text else None
+
+
+def share(option: str, text: str) -> float:
+    """From `20%`, or `0.2`."""
+    match = re.fullmatch(r"(\d+(?:[.,]\d*)?|[.,]\d+) *(%?)", text.strip())
+    value = float(match[1].replace(",", ".")) / (100 if match[2] else 1) if match else math.inf
+    if value > 1 or text.strip() == "1":
+        raise InputError(f"{option} takes a share from 0% to 100%, like 20%, not '{text}'")
+    return value
+
+
 def scoring_context(
     lang: str | None, model: str | None, backward_model: str | None, fast: bool, device: str
 ) -> Context:
-    return Context(LanguagePair.parse(lang) if lang else None, model, backward_model, fast, device)
+    return Context(language_pair(lang), model, backward_model, fast, device)

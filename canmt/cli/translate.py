@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from canmt.cli.options import Device, Encoding, Fast, Format, OutputFormat
+from canmt.api import load
+from canmt.cli.options import Device, Encoding, Fast, Format, OutputFormat, OwnModel
 from canmt.cli.output import print_rows
-from canmt.errors import InputError
 from canmt.progress import notice, progress
 from canmt.text.lines import STANDARD_INPUT, iter_lines
 
@@ -20,9 +20,10 @@ _FLAG_MEANINGS = {"truncated": "met the length limit before their end", "copied"
 
 def translate(
     file: Annotated[Path | None, Argument(help="Text, a segment a line; by default standard input.")] = None,
-    model: Annotated[Path | None, Option(metavar="DIR", help="A folder that `canmt train` wrote.")] = None,
+    model: OwnModel = None,
     beam_size: Annotated[int | None, Option(help="1 is greedy search; by default the model's own.")] = None,
     length_penalty: Annotated[float | None, Option(help="Higher gives longer translations.")] = None,
+    rerank: Annotated[int, Option(metavar="N", help="Pick among N candidates, with the help of Q.")] = 1,
     output_format: Format = OutputFormat.table,
     text: Annotated[bool, Option("--text", help="Print only the translations, line by line.")] = False,
     backend: Annotated[str, Option(help="auto, ctranslate2 or torch.")] = "auto",
@@ -31,13 +32,12 @@ def translate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Translate text, with the quality of each translation."""
-    from canmt.inference.quality import Model
+    from canmt.inference.quality import RatedTranslation
     from canmt.scoring.stream import windows
 
-    if model is None:
-        raise InputError("give --model DIR, a folder that `canmt train` wrote")
-    loaded = Model(model, backend, device, fast)
+    loaded = load(model, backend=backend, device=device, fast=fast)
     loaded.decoding(beam_size, length_penalty)
+    loaded.reranker(rerank)
     total = sum(1 for _ in iter_lines(file, encoding)) if file and file.is_file() else None
     if file is None and sys.stdin.isatty():
         notice("Type the text, a segment a line, and end with Ctrl-D.")
@@ -47,17 +47,21 @@ def translate(
         done = 0
         for lines in windows(iter_lines(file or STANDARD_INPUT, encoding), _LINES_AT_ONCE):
             with progress("translating", total, done=done) as advance:
-                results = loaded.translate(lines, beam_size=beam_size, length_penalty=length_penalty)
+                results = loaded.translate(
+                    lines, beam_size=beam_size, length_penalty=length_penalty, rerank=rerank
+                )
                 advance(len(lines))
             done += len(lines)
             for result in results:
                 flags = [flag for flag in _FLAG_MEANINGS if getattr(result, flag)]
                 flagged.update(flags)
-                short = {
-                    "quality": result.quality,
-                    "translation": result.translation,
-                    "flags": ", ".join(flags),
-                }
+                short: dict[str, Any] = {"quality": result.quality}
+                if isinstance(result, RatedTranslation):
+                    short["rating"] = (
+                        f"{result.rating:.3g} ({result.rating_low:.3g} to {result.rating_high:.3g})"
+                    )
+                    flags += ["needs review"] * result.needs_review
+                short |= {"translation": result.translation, "flags": ", ".join(flags)}
                 yield short if output_format == OutputFormat.table else vars(result)
 
     if text:

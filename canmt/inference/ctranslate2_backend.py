@@ -23,6 +23,8 @@ _MOST_WORKERS = 4
 
 
 class CTranslate2Backend:
+    batches_at_once = 2
+
     def __init__(self, folder: Path, device: str, fast: bool) -> None:
         kind, index = _device(device)
         cores = _cores()
@@ -66,19 +68,25 @@ class CTranslate2Backend:
                     folder.rename(kept)
         return backend
 
-    def search(self, sources: list[Ids], prefix: Ids, decoding: Decoding, limit: int) -> list[Ids]:
+    def search(
+        self, sources: list[Ids], prefix: Ids, decoding: Decoding, limit: int, count: int
+    ) -> list[list[Ids]]:
         results = self._model.translate_batch(
             [_spelled(source, self._source_tokens) for source in sources],
             [_spelled(prefix, self._target_tokens)] * len(sources) if prefix else None,
             max_batch_size=math.ceil(len(sources) / self._workers),
             beam_size=decoding.beam_size,
+            num_hypotheses=count,
             length_penalty=decoding.length_penalty,
             max_input_length=0,
             max_decoding_length=limit,
             suppress_sequences=[[self._pad]],
             return_end_token=True,
         )
-        return [tuple(self._target_ids[token] for token in result.hypotheses[0]) for result in results]
+        return [
+            [tuple(map(self._target_ids.__getitem__, tokens)) for tokens in result.hypotheses]
+            for result in results
+        ]
 
     def log_probs(self, pairs: list[tuple[Ids, Ids]]) -> list[list[float]]:
         results = self._model.score_batch(

@@ -30,8 +30,12 @@ class Codec(Protocol):
 
 
 class Backend(Protocol):
-    def search(self, sources: list[Ids], prefix: Ids, decoding: Decoding, limit: int) -> list[Ids]:
-        """The best target of at most `limit` tokens for each source."""
+    batches_at_once: int
+
+    def search(
+        self, sources: list[Ids], prefix: Ids, decoding: Decoding, limit: int, count: int
+    ) -> list[list[Ids]]:
+        """The `count` best targets of at most `limit` tokens for each source, best first."""
 
     def log_probs(self, pairs: list[tuple[Ids, Ids]]) -> list[list[float]]:
         """The log-probability of each target token, given its source and the tokens before it."""

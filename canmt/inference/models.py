@@ -15,6 +15,7 @@ from canmt.inference.translator import Translator
 from canmt.languages import LanguagePair
 from canmt.model.config import Decoding
 from canmt.model.folder import is_model_folder
+from canmt.starter import folder_of
 from canmt.storage import atomic_file
 
 _BACKENDS = ("auto", "ctranslate2", "torch")
@@ -92,7 +93,7 @@ def copy_files(files: Iterable[Path], origin: Path, folder: Path) -> None:
 
 def open_translation_model(name: str, lang: LanguagePair | None, prefix: str = "") -> TranslationModel:
     """A canmt folder, a fairseq checkpoint, or a Hugging Face folder or id."""
-    path = Path(name).expanduser()
+    path = folder_of(name)
     own = is_model_folder(path)
     checkpoint = None if own else _fairseq_checkpoint(path)
     if not own and not checkpoint:

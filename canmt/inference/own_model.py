@@ -11,6 +11,8 @@ from canmt.model.folder import ModelFolder
 
 
 class OwnModel(TranslationModel):
+    lang: LanguagePair
+
     def __init__(self, folder: ModelFolder, half: str = "translator") -> None:
         self.folder, self._half = folder, half
         self.name = folder.path.resolve().name

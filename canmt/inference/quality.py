@@ -7,11 +7,18 @@ from statistics import fmean
 
 from pydantic import ValidationError
 
+from canmt.calibration import FILE_NAME as CALIBRATION_FILE
 from canmt.errors import InputError
 from canmt.inference.own_model import OwnModel
+from canmt.inference.reranking import QualityReranker
+from canmt.inference.translator import Output
 from canmt.model.config import Decoding
+from canmt.scoring.scorer import Context, Score
+from canmt.self_estimate import SelfEstimate
 from canmt.text.copies import is_copy
 from canmt.text.segments import texts_of
+
+_MOST_CANDIDATES = 256
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,16 @@ class Translation:
     quality: float | None  # Q: at most 0, higher is better. None from a plain Transformer
     truncated: bool  # the translation met the length limit before its end
     copied: bool  # it repeats its source, which Q rewards though nothing was translated
+
+
+@dataclass(frozen=True)
+class RatedTranslation(Translation):
+    """From a model whose Q was calibrated: the rating that a person would give, and its interval."""
+
+    rating: float
+    rating_low: float
+    rating_high: float
+    needs_review: bool
 
 
 class Model:
@@ -33,6 +50,9 @@ class Model:
         self._reconstructor = (
             model.reconstructor().translator(backend, device, fast) if model.folder.has_estimator else None
         )
+        self._calibration = None
+        if model.folder.has_estimator and (folder / CALIBRATION_FILE).is_file():
+            self._calibration = SelfEstimate("canmt", Context(model=str(folder))).calibration
 
     def decoding(self, beam_size: int | None = None, length_penalty: float | None = None) -> Decoding:
         """The model's stored search settings, with the given ones in their place."""
@@ -44,17 +64,36 @@ class Model:
             problem = error.errors()[0]
             raise InputError(f"{str(problem['loc'][0]).replace('_', ' ')}: {problem['msg']}") from None
 
+    def reranker(self, candidates: int) -> QualityReranker | None:
+        if not 1 <= candidates <= _MOST_CANDIDATES:
+            raise InputError(f"rerank takes from 1 to {_MOST_CANDIDATES} candidates")
+        if candidates == 1:
+            return None
+        if self._reconstructor is None:
+            raise InputError("a plain Transformer has no Q to rerank by")
+        return QualityReranker(self._translator, self._reconstructor, candidates)
+
     def translate(
-        self, sources: Iterable[str], *, beam_size: int | None = None, length_penalty: float | None = None
+        self,
+        sources: Iterable[str],
+        *,
+        beam_size: int | None = None,
+        length_penalty: float | None = None,
+        rerank: int = 1,
     ) -> list[Translation]:
-        """One translation for each source, in order."""
+        """One translation for each source, in order. With `rerank`, Q helps to pick among that many."""
         texts = texts_of(sources, "sources")
-        outputs = self._translator.translate(texts, self.decoding(beam_size, length_penalty))
-        qualities = self._qualities([output.parts for output in outputs])
-        return [
-            Translation(source, output.text, quality, output.cut_off, is_copy(source, output.text))
-            for source, output, quality in zip(texts, outputs, qualities, strict=True)
-        ]
+        outputs = self._translator.translate(
+            texts, self.decoding(beam_size, length_penalty), self.reranker(rerank)
+        )
+        return list(map(self._result, texts, outputs, self._qualities([output.parts for output in outputs])))
+
+    def _result(self, source: str, output: Output, quality: float | None) -> Translation:
+        fields = (source, output.text, quality, output.cut_off, copied := is_copy(source, output.text))
+        if self._calibration is None or quality is None:
+            return Translation(*fields)
+        score = Score(quality, truncated=output.cut_off, extras={"copied": copied})
+        return RatedTranslation(*fields, *self._calibration.rate(score))
 
     def _qualities(self, split: list[list[tuple[str, str]]]) -> Sequence[float | None]:
         if self._reconstructor is None or not split:

@@ -1,5 +1,7 @@
 """Runs a `transformers` model in PyTorch."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
@@ -13,6 +15,8 @@ _LOGITS_AT_ONCE = 1 << 26
 
 
 class TorchBackend:
+    batches_at_once = 1
+
     def __init__(self, model: Transformer) -> None:
         self.model = model
         # Only the special ids: a model's own defaults, such as n-gram blocking, would change the search.
@@ -23,8 +27,14 @@ class TorchBackend:
         self._end = stored.eos_token_id[0] if isinstance(stored.eos_token_id, list) else stored.eos_token_id
 
     @torch.no_grad()
-    def search(self, sources: list[Ids], prefix: Ids, decoding: Decoding, limit: int) -> list[Ids]:
-        beams = {"length_penalty": decoding.length_penalty, "early_stopping": True}
+    def search(
+        self, sources: list[Ids], prefix: Ids, decoding: Decoding, limit: int, count: int
+    ) -> list[list[Ids]]:
+        beams = {
+            "length_penalty": decoding.length_penalty,
+            "early_stopping": True,
+            "num_return_sequences": count,
+        }
         rows = self.model.generate(
             **self._encoder_inputs(sources),
             decoder_input_ids=self._padded([(self._start, *prefix)] * len(sources)),
@@ -34,24 +44,30 @@ class TorchBackend:
             max_new_tokens=limit - len(prefix),
             **(beams if decoding.beam_size > 1 else {}),
         )[:, 1:].tolist()
-        return [tuple(row[: row.index(self._end) + 1] if self._end in row else row) for row in rows]
+        found = [tuple(row[: row.index(self._end) + 1] if self._end in row else row) for row in rows]
+        return [found[start : start + count] for start in range(0, len(found), count)]
+
+    def log_probs(self, pairs: list[tuple[Ids, Ids]]) -> list[list[float]]:
+        return [row[0] for row in self._forced(pairs, entropies=False)]
+
+    def log_probs_and_entropies(self, pairs: list[tuple[Ids, Ids]]) -> list[list[list[float]]]:
+        """For each pair, its tokens' log-probabilities, and the entropy at each of their places."""
+        return list(self._forced(pairs, entropies=True))
 
     @torch.no_grad()
-    def log_probs(self, pairs: list[tuple[Ids, Ids]]) -> list[list[float]]:
+    def _forced(self, pairs: list[tuple[Ids, Ids]], entropies: bool) -> Iterator[list[list[float]]]:
         logits_per_pair = max(len(target) for _, target in pairs) * self.model.config.vocab_size
         size = max(1, _LOGITS_AT_ONCE // logits_per_pair)
-        return [
-            row for start in range(0, len(pairs), size) for row in self._forced(pairs[start : start + size])
-        ]
-
-    def _forced(self, pairs: list[tuple[Ids, Ids]]) -> list[list[float]]:
-        sources, targets = map(list, zip(*pairs, strict=True))
-        shifted = self._padded([(self._start, *target[:-1]) for target in targets])
-        logits = self.model(
-            **self._encoder_inputs(sources), decoder_input_ids=shifted, use_cache=False
-        ).logits
-        chosen = logits.float().log_softmax(2).gather(2, self._padded(targets)[:, :, None]).squeeze(2)
-        return [row[: len(target)] for row, target in zip(chosen.tolist(), targets, strict=True)]
+        for start in range(0, len(pairs), size):
+            sources, targets = map(list, zip(*pairs[start : start + size], strict=True))
+            shifted = self._padded([(self._start, *target[:-1]) for target in targets])
+            output = self.model(**self._encoder_inputs(sources), decoder_input_ids=shifted, use_cache=False)
+            log_probs = output.logits.float().log_softmax(2)
+            values = [log_probs.gather(2, self._padded(targets)[:, :, None]).squeeze(2)]
+            if entropies:
+                values.append(-log_probs.exp().mul_(log_probs).nansum(2))
+            for row, target in zip(torch.stack(values, 1).tolist(), targets, strict=True):
+                yield [each[: len(target)] for each in row]
 
     def _encoder_inputs(self, sources: list[Ids]) -> dict[str, Tensor]:
         mask = self._padded([(1,) * len(source) for source in sources], 0)

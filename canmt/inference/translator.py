@@ -1,19 +1,26 @@
 """Translates and scores text in one direction, whatever the model and back end."""
 
-import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, partial
-from typing import NamedTuple
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple, Protocol
 
 from canmt.inference.interfaces import Backend, Codec, Ids
 from canmt.model.config import Decoding
-from canmt.neural.batching import map_batched
+from canmt.neural.batching import map_batched, run_batches, sorted_batches
+from canmt.text.sentences import join_sentences, split_sentences
 
+SCORING_TOKENS = 2048
 _SEARCH_TOKENS = 4096  # in one batch, over all beams
-_SCORING_TOKENS = 2048
 _LIMIT_STEP = 16
-_AFTER_SENTENCE = re.compile(r"(?<=[.!?…।])\s+|(?<=[。！？])\s*")
+_MOST_TOKENS_UNSPLIT = 16  # a model that learnt from single sentences drops some when it is given several
+
+
+class Reranker(Protocol):
+    candidates: int
+
+    def choose(self, sources: list[tuple[str, list[str]]]) -> list[int]:
+        """The place of the best of each source's candidate translations."""
 
 
 class Output(NamedTuple):
@@ -22,7 +29,7 @@ class Output(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " ".join(translation for _, translation in self.parts if translation)
+        return join_sentences([translation for _, translation in self.parts])
 
 
 class Forced(NamedTuple):
@@ -49,22 +56,29 @@ def encode_pairs(codec: Codec, sources: Sequence[str], targets: Sequence[str]) -
     ]
 
 
+def longer_side(pair: tuple[Ids, Ids]) -> int:
+    return max(map(len, pair))
+
+
 class Translator:
     def __init__(self, codec: Codec, load_backend: Callable[[], Backend]) -> None:
         self.codec, self.load = codec, cache(load_backend)
 
     def force(self, sources: Sequence[str], targets: Sequence[str]) -> list[Forced]:
-        pairs = encode_pairs(self.codec, sources, targets)
+        pairs, backend = encode_pairs(self.codec, sources, targets), self.load()
         ids = [(pair.source, pair.target) for pair in pairs]
-        results = map_batched(self.load().log_probs, ids, lambda pair: max(map(len, pair)), _SCORING_TOKENS)
+        results = map_batched(backend.log_probs, ids, longer_side, SCORING_TOKENS, backend.batches_at_once)
         given = len(self.codec.target_prefix)
         return [Forced(result[given:], pair.truncated) for result, pair in zip(results, pairs, strict=True)]
 
-    def translate(self, texts: Sequence[str], decoding: Decoding) -> list[Output]:
-        """A text too long for the model is translated sentence by sentence, and a blank one stays blank."""
+    def translate(
+        self, texts: Sequence[str], decoding: Decoding, reranker: Reranker | None = None
+    ) -> list[Output]:
+        """A paragraph is translated sentence by sentence, and a blank text stays blank."""
         encoded = self.codec.encode_sources(texts)
         split = [self._parts(text, ids) for text, ids in zip(texts, encoded, strict=True)]
-        found = self._search([ids for parts in split for text, ids in parts if text.strip()], decoding)
+        sources = {ids: text for parts in split for text, ids in parts if text.strip()}
+        found = self._search(sources, decoding, reranker) if sources else {}
         return [
             Output(
                 [(text, self.codec.decode(found[ids]) if text.strip() else "") for text, ids in parts],
@@ -74,29 +88,45 @@ class Translator:
         ]
 
     def _parts(self, text: str, ids: Ids) -> list[tuple[str, Ids]]:
-        # Half the limit, since the translation may be longer than its source.
-        if len(ids) <= self.codec.max_tokens // 2 or len(text := text.strip()) < 2:
+        if len(ids) <= _MOST_TOKENS_UNSPLIT:
             return [(text, ids)]
-        pieces = [piece for piece in _AFTER_SENTENCE.split(text) if piece]
-        if len(pieces) == 1:
-            middle = len(text) // 2
-            middle = max(text.rfind(" ", middle // 2, middle + 1), 0) or middle
-            pieces = [text[:middle], text[middle:].lstrip()]
+        pieces = split_sentences(text)
+        # Half the limit, since the translation may be longer than its source.
+        if len(pieces) == 1 and len(ids) > self.codec.max_tokens // 2:
+            pieces = _forced_pieces(text.strip())
+        if len(pieces) < 2:
+            return [(text, ids)]
         encoded = zip(pieces, self.codec.encode_sources(pieces), strict=True)
         return [part for piece in encoded for part in self._parts(*piece)]
 
-    def _search(self, sources: list[Ids], decoding: Decoding) -> dict[Ids, Ids]:
+    def _search(
+        self, sources: dict[Ids, str], decoding: Decoding, reranker: Reranker | None
+    ) -> dict[Ids, Ids]:
+        backend, count = self.load(), reranker.candidates if reranker else 1
+        decoding = decoding.model_copy(update={"beam_size": max(decoding.beam_size, count)})
+
+        def search(batch: list[Ids]) -> list[list[Ids]]:
+            return backend.search(batch, self.codec.target_prefix, decoding, self._limit(batch[0]), count)
+
         # A batch shares one length limit, so each source must set its own, whatever its neighbours.
-        by_limit = defaultdict(list)
-        for ids in sources:
-            by_limit[min(_LIMIT_STEP * (2 * len(ids) // _LIMIT_STEP + 2), self.codec.max_tokens - 1)].append(
-                ids
-            )
-        found: dict[Ids, Ids] = {}
-        for limit, group in by_limit.items():
-            search = partial(
-                self.load().search, prefix=self.codec.target_prefix, decoding=decoding, limit=limit
-            )
-            results = map_batched(search, group, len, _SEARCH_TOKENS // decoding.beam_size)
-            found.update(zip(group, results, strict=True))
-        return found
+        batches = [
+            batch
+            for _, group in groupby(sorted(sources, key=len, reverse=True), self._limit)
+            for batch in sorted_batches(group, len, _SEARCH_TOKENS // decoding.beam_size)
+        ]
+        found = run_batches(search, batches, backend.batches_at_once)
+        if reranker is None:
+            return {ids: targets[0] for ids, targets in found.items()}
+        texts = [(sources[ids], list(map(self.codec.decode, targets))) for ids, targets in found.items()]
+        return {ids: found[ids][best] for ids, best in zip(found, reranker.choose(texts), strict=True)}
+
+    def _limit(self, source: Ids) -> int:
+        return min(_LIMIT_STEP * (2 * len(source) // _LIMIT_STEP + 2), self.codec.max_tokens - 1)
+
+
+def _forced_pieces(text: str) -> list[str]:
+    if len(pieces := split_sentences(text, eagerly=True)) > 1 or len(text) < 2:
+        return pieces
+    middle = len(text) // 2
+    middle = max(text.rfind(" ", middle // 2, middle + 1), 0) or middle
+    return [text[:middle], text[middle:].lstrip()]

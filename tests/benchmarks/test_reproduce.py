@@ -5,6 +5,7 @@ from importlib.resources import files
 
 import pytest
 
+import canmt
 from benchmarks.datasets import load_parallel, load_rated, rated_names
 from benchmarks.datasets.held_out import sentence_key
 from benchmarks.reproduction.models import planned_models, training_text
@@ -25,9 +26,20 @@ def test_every_profile_names_known_data_scorers_and_settings(profile, tmp_path):
     suite = load_suite(profile, Limits())
     Reproduction(suite, Limits(), tmp_path, Context()).check()
     folders = [
-        plan.folder for each in suite.experiments for plan in planned_models(suite, each, tmp_path, None)
+        plan.folder
+        for each in suite.experiments
+        for plan in planned_models(suite, each, tmp_path, None, "cpu")
     ]
     assert len(set(folders)) == len(folders) >= len(suite.experiments)
+
+
+def test_a_recipe_inherits_settings_and_a_cpu_gets_the_smaller_one(tmp_path):
+    suite = load_suite("full", Limits(pairs=("zh-en",)))
+    config = planned_models(suite, suite.experiments[0], tmp_path, None, "cpu")[0].config
+    assert (config.model.width, config.training.optimizer, config.vocabulary.shared) == (128, "muon", False)
+    circular = suite.model_copy(update={"recipes": {"a": {"like": "b"}, "b": {"like": "a"}}})
+    with pytest.raises(canmt.InputError, match="like itself"):
+        circular.recipe_layers("a")
 
 
 def test_the_full_profile_has_the_papers_directions_and_mlqe_pe():
@@ -64,11 +76,12 @@ def test_published_profile_prints_real_correlations_and_then_the_papers(cli, tmp
 def test_full_profile_in_a_few_steps_then_again_without_training(cli, tmp_path):
     # The profile itself, with a smaller network and without the scorers that need gigabytes of weights.
     text = (files("benchmarks") / "suites/full.toml").read_text(encoding="utf-8")
-    small = "model = { layers = 1, width = 16, feed_forward = 16 }\ndecoding = { beam_size = 1 }"
-    text = text.replace("model = { feed_forward = 256 }", small)
-    for name in ("rtt-bertscore", "comet-qe", "bleurt", "bertscore"):
+    small = (
+        "model = { layers = 1, width = 16, feed_forward = 16, dropout = 0.1 }\ndecoding = { beam_size = 1 }"
+    )
+    text = text.replace("model = { feed_forward = 256, dropout = 0.1 }", small)
+    for name in ("canmt-plus", "rtt-bertscore", "comet-qe", "bleurt", "bertscore"):
         text = text.replace(f'"{name}",', "")
-    text = text.replace("[scorers]", '[scorers]\ndomains = ["canmt"]')
     text = text.replace('rated = ["mlqe-pe/ro-en"]', 'rated = ["mlqe-pe/ro-en"]\ndomains = ["mlqe-pe/ro-en"]')
     (tmp_path / "full.toml").write_text(text, encoding="utf-8")
     out = tmp_path / "run"

@@ -118,6 +118,28 @@ def test_a_long_paragraph_is_translated_to_its_end(model):
     assert not result.truncated
 
 
+def test_a_few_sentences_on_one_line_are_all_translated(model):
+    sources = [source.capitalize() for source in toy.SOURCES[:3]]
+    alone = [result.translation for result in model.translate(sources)]
+    assert model.translate([" ".join(sources)])[0].translation == " ".join(alone)
+
+
+def test_reranking_raises_quality_and_both_back_ends_pick_alike(post_norm_model):
+    sources = ODD_SOURCES + [" ".join(reversed(source.split())) for source in toy.SOURCES]
+    plain = canmt.load(post_norm_model).translate(sources, beam_size=6)
+    fast, stock = (
+        canmt.load(post_norm_model, backend=backend).translate(sources, rerank=6)
+        for backend in ("ctranslate2", "torch")
+    )
+    assert [each.translation for each in fast] == [each.translation for each in stock]
+    assert sum(each.quality for each in fast) > sum(each.quality for each in plain)
+
+
+def test_a_plain_transformer_cannot_rerank(toy_backward_model):
+    with pytest.raises(canmt.InputError, match="no Q to rerank by"):
+        canmt.load(toy_backward_model).translate(["der Hund"], rerank=2)
+
+
 def test_command_prints_each_translation_with_its_quality(cli, toy_model, toy_files, monkeypatch):
     result = cli("translate", "--model", toy_model, toy_files / "test.en", "--format", "jsonl")
     rows = [json.loads(line) for line in result.stdout.splitlines()]
@@ -165,6 +187,7 @@ def test_a_damaged_or_newer_model_gets_one_line(cli, toy_model, toy_files, tmp_p
         (["--model", "nowhere"], "no such folder"),
         (["--model", "."], "has no canmt.json"),
         (["--beam-size", "0"], "beam size"),
+        (["--rerank", "0"], "from 1 to 256"),
         (["--backend", "onnx"], "unknown back end"),
         (["--device", "cuda:7"], "no GPU"),
     ],

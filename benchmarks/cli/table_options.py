@@ -1,0 +1,35 @@
+"""Options of the commands that read a table of ratings."""
+
+import re
+from typing import Annotated
+
+from typer import Option
+
+from canmt.errors import InputError
+
+Human = Annotated[str, Option("--human", metavar="COLUMN", help="The column of human scores.")]
+Column = Annotated[
+    list[str] | None,
+    Option("--column", metavar="ROLE=COLUMN", help="A column with an unusual name, like system=Vendor."),
+]
+Scale = Annotated[str | None, Option("--scale", metavar="LOW-HIGH", help="The rating scale, like 1-5.")]
+
+_SCALE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:[-,:]|\.\.) *(-?\d+(?:\.\d+)?)")
+
+
+def roles(texts: list[str] | None) -> dict[str, str]:
+    found = {}
+    for text in texts or ():
+        role, _, name = text.partition("=")
+        if not name:
+            raise InputError(f"--column takes ROLE=COLUMN, like system=Vendor, not '{text}'")
+        found[role.strip().lower()] = name
+    return found
+
+
+def scale(text: str | None) -> tuple[float, float] | None:
+    if not text:
+        return None
+    if not (match := _SCALE.fullmatch(text.strip())):
+        raise InputError(f"--scale takes the lowest and highest rating, like 1-5, not '{text}'")
+    return float(match[1]), float(match[2])
