@@ -1,5 +1,7 @@
 """The raters' own agreement, as rows of the correlation table."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from benchmarks.statistics import reliability
@@ -14,10 +16,17 @@ NOTE = (
     "they err independently. One rater: each rating against the mean of the others."
 )
 _FEWEST_ROWS = 3
+_computed: WeakKeyDictionary[Sample, dict[str, Resampled]] = WeakKeyDictionary()
 
 
 def rater_agreement(sample: Sample) -> dict[str, Resampled]:
     """Empty unless most rows have several ratings."""
+    if sample not in _computed:
+        _computed[sample] = _agreement(sample)
+    return _computed[sample]
+
+
+def _agreement(sample: Sample) -> dict[str, Resampled]:
     if "ratings" not in sample.rows.columns:
         return {}
     sizes = sample.rows["ratings"].list.len().fill_null(0).to_numpy().astype(np.intp)

@@ -1,5 +1,6 @@
 """Gathers the commands from the `canmt.commands` entry points, and turns errors into one line."""
 
+import io
 import os
 import sys
 from importlib.metadata import entry_points, version
@@ -24,7 +25,7 @@ def _root(
     """Machine translation that knows its own quality, and benchmarks for quality scores."""
 
 
-def _build_app(arguments: list[str]) -> typer.Typer:
+def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         callback=_root,
         no_args_is_help=True,
@@ -45,8 +46,10 @@ def _build_app(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as in every file that canmt writes
     try:
-        _build_app(arguments)(arguments, prog_name="canmt")
+        build_app(arguments)(arguments, prog_name="canmt")
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough; keep Python from flushing into the closed pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

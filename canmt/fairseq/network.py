@@ -6,8 +6,8 @@ from transformers.models.m2m_100.modeling_m2m_100 import M2M100SinusoidalPositio
 
 from canmt.errors import InputError
 from canmt.fairseq.checkpoint import OUTPUT_PROJECTION, SOURCE_EMBEDDING, TARGET_EMBEDDING, Settings
-from canmt.model.config import END, PAD, START
-from canmt.model.transformer import Transformer, new_embedding, stacks, stock_class
+from canmt.model.config import END, PAD
+from canmt.model.transformer import Transformer, new_embedding, stacks, stock_transformer
 
 _ACTIVATIONS = {"gelu_fast": "gelu_new", "gelu_accurate": "gelu_new"}
 _FIRST_POSITION = PAD + 1
@@ -36,7 +36,7 @@ def to_transformers(settings: Settings, weights: dict[str, Tensor], name: str) -
 
 def _build(settings: Settings, weights: dict[str, Tensor]) -> Transformer:
     size, width = weights[TARGET_EMBEDDING].shape
-    shape: dict[str, float] = {}
+    shape = {}
     for side in ("encoder", "decoder"):
         inner = [
             len(value)
@@ -44,31 +44,19 @@ def _build(settings: Settings, weights: dict[str, Tensor]) -> Transformer:
             if path.startswith(side) and path.endswith("fc1.weight")
         ]
         heads = getattr(settings, f"{side}_attention_heads")
-        stack = {
-            "layers": len(inner),
-            "ffn_dim": max(inner, default=1),
-            "attention_heads": heads,
-            "layerdrop": 0.0,
-        }
-        shape |= {f"{side}_{key}": value for key, value in stack.items()}
-    model_class = stock_class(pre_norm=settings.decoder_normalize_before)
-    model = model_class(
-        model_class.config_class(
-            vocab_size=size,
-            d_model=width,
-            **shape,
-            activation_function=_ACTIVATIONS.get(settings.activation_fn, settings.activation_fn),
-            dropout=settings.dropout,
-            attention_dropout=settings.attention_dropout,
-            activation_dropout=settings.activation_dropout or settings.relu_dropout,
-            scale_embedding=not settings.no_scale_embedding,
-            max_position_embeddings=settings.max_tokens,
-            bos_token_id=START,
-            decoder_start_token_id=END,
-            pad_token_id=PAD,
-            eos_token_id=END,
-            forced_eos_token_id=None,
-        )
+        shape[side] = {"layers": len(inner), "ffn_dim": max(inner, default=1), "attention_heads": heads}
+    model = stock_transformer(
+        settings.decoder_normalize_before,
+        shape,
+        vocab_size=size,
+        d_model=width,
+        activation_function=_ACTIVATIONS.get(settings.activation_fn, settings.activation_fn),
+        dropout=settings.dropout,
+        attention_dropout=settings.attention_dropout,
+        activation_dropout=settings.activation_dropout or settings.relu_dropout,
+        scale_embedding=not settings.no_scale_embedding,
+        max_position_embeddings=settings.max_tokens,
+        decoder_start_token_id=END,
     )
     encoder, decoder = stacks(model)
     encoder.embed_tokens = decoder.embed_tokens = model.model.shared

@@ -1,5 +1,6 @@
 """One stock `transformers` model of a given shape: Marian for post-norm, M2M100 for pre-norm."""
 
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import transformers
@@ -10,31 +11,34 @@ from canmt.model.config import END, MAX_TOKENS, PAD, START, T5_FAMILIES, Shape
 Transformer: TypeAlias = Any  # `transformers` has no type for what these classes have in common
 
 
-def build_transformer(shape: Shape, input_vocabulary: int, output_vocabulary: int) -> Transformer:
-    model_class = stock_class(pre_norm=shape.norm == "pre")
-    stack = {
-        "layers": shape.layers,
-        "attention_heads": shape.heads,
-        "ffn_dim": shape.feed_forward,
-        "layerdrop": 0.0,
+def stock_transformer(
+    pre_norm: bool, stacks: Mapping[str, Mapping[str, int]], **settings: Any
+) -> Transformer:
+    """`stacks` has the `layers`, `attention_heads` and `ffn_dim` of the encoder and of the decoder."""
+    model_class = transformers.M2M100ForConditionalGeneration if pre_norm else transformers.MarianMTModel
+    shape = {
+        f"{side}_{key}": value
+        for side, stack in stacks.items()
+        for key, value in {**stack, "layerdrop": 0.0}.items()
     }
-    model = model_class(
-        model_class.config_class(
-            vocab_size=output_vocabulary,
-            d_model=shape.width,
-            **{f"{side}_{key}": value for side in ("encoder", "decoder") for key, value in stack.items()},
-            activation_function="relu",
-            dropout=shape.dropout,
-            attention_dropout=0.0,
-            activation_dropout=0.0,
-            scale_embedding=True,
-            max_position_embeddings=MAX_TOKENS,
-            bos_token_id=START,
-            decoder_start_token_id=START,
-            pad_token_id=PAD,
-            eos_token_id=END,
-            forced_eos_token_id=None,
-        )
+    marks = {"bos_token_id": START, "pad_token_id": PAD, "eos_token_id": END, "forced_eos_token_id": None}
+    return model_class(model_class.config_class(**shape, **marks, **settings))
+
+
+def build_transformer(shape: Shape, input_vocabulary: int, output_vocabulary: int) -> Transformer:
+    stack = {"layers": shape.layers, "attention_heads": shape.heads, "ffn_dim": shape.feed_forward}
+    model = stock_transformer(
+        shape.norm == "pre",
+        {"encoder": stack, "decoder": stack},
+        vocab_size=output_vocabulary,
+        d_model=shape.width,
+        activation_function="relu",
+        dropout=shape.dropout,
+        attention_dropout=0.0,
+        activation_dropout=0.0,
+        scale_embedding=True,
+        max_position_embeddings=MAX_TOKENS,
+        decoder_start_token_id=START,
     )
     # Vaswani et al.'s initialisation: the library's 0.02 lets the positions drown the words.
     for module in model.modules():
@@ -44,10 +48,6 @@ def build_transformer(shape: Shape, input_vocabulary: int, output_vocabulary: in
     model.model.shared = model.model.decoder.embed_tokens = new_embedding(model, output_vocabulary)
     model.lm_head.weight = model.model.shared.weight
     return model
-
-
-def stock_class(*, pre_norm: bool) -> Any:
-    return transformers.M2M100ForConditionalGeneration if pre_norm else transformers.MarianMTModel
 
 
 def new_embedding(model: Transformer, size: int) -> nn.Embedding:
