@@ -7,7 +7,7 @@ from statistics import fmean
 from canmt.inference.translator import Translator
 from canmt.text.copies import is_copy
 
-_WEIGHT_OF_Q = 0.5  # beside 1 for TP; chosen on Multi30k's validation set
+_WEIGHT_OF_Q = 0.4  # beside 1 for TP; chosen on Multi30k's validation set
 
 
 @dataclass

@@ -9,15 +9,15 @@ from canmt.text.copies import shared_words, untranslated_words
 from canmt.text.words import WORD
 
 if TYPE_CHECKING:
-    from canmt.plus.model_evidence import Evidence
+    from canmt.plus.model_evidence import Evidence, Tokens
 
 METHOD = 1  # in the signature: raise it with any change to a signal, a weight or a word's doubt
 
 # One set for all models and languages, so a score needs no other segment. See docs/canmt-plus.md.
-MODEL_WEIGHTS = {"probability": 1.0, "reconstruction": 0.15, "surprise": 0.5, "shortfall": 0.3}
+MODEL_WEIGHTS = {"probability": 1.0, "reconstruction": 0.17, "surprise": 1.1, "shortfall": 0.25}
 ENCODER_WEIGHTS = {"source_match": 1.0, "translation_match": 1.0, "sentence_match": 1.0}
 OTHER_WEIGHTS = {"untranslated": 0.45, "copied_share": 1.0, "system": 0.26}
-_MODEL_BESIDE_ENCODER = 0.2
+_MODEL_BESIDE_ENCODER = 0.12
 _UNSURPRISING_NATS = 2.0
 
 
@@ -35,9 +35,10 @@ def model_signals(evidence: "Evidence") -> dict[str, float]:
         _rms((each.surprise - _UNSURPRISING_NATS).clip(0)) for each in (written, own_written)
     )
     return {
-        "probability": float(np.exp(written.log_probs).mean()) - 1,
-        "reconstruction": -_rms(rebuilt.log_probs),
-        "surprise": min(own_surprise - surprise, 0.0),
+        "probability": _probability(written) - 1,
+        "reconstruction": float(rebuilt.log_probs.mean()),
+        # A model that is unsure of its own translation is also surprised by good ones.
+        "surprise": min(own_surprise - surprise, 0.0) * _probability(own_written) ** 2,
         "shortfall": min(float(rebuilt.log_probs.mean() - own_rebuilt.log_probs.mean()), 0.0),
     }
 
@@ -59,6 +60,10 @@ def copy_signals(source: str, translation: str) -> dict[str, float]:
 def system_signal(log_probs: Sequence[float]) -> dict[str, float]:
     """The least likely tokens count most, and a long text's errors add up a little."""
     return {"system": -_rms(np.array(log_probs)) * len(log_probs) ** 0.25}
+
+
+def _probability(tokens: "Tokens") -> float:
+    return float(np.exp(tokens.log_probs).mean())
 
 
 def _rms(values: np.ndarray) -> float:
