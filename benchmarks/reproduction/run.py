@@ -51,7 +51,7 @@ class Reproduction:
             raise UnavailableError(
                 f"no data set could be had: {next(iter(self.missing.values()), 'none is named')}"
             )
-        notice(f"== Studies and report, on {len(self.tables)} score tables")
+        notice(f"== Studies and report, on {len(self.tables)} score table{'s' * (len(self.tables) > 1)}")
         run = Run(
             tables=list(self.tables.values()),
             title=f"Which quality score to trust: the {suite.name} profile",

@@ -17,7 +17,7 @@ from canmt.scoring.scorer import Context, Segment
 
 FILE = Path(__file__).with_name("sample.tsv")
 NAME = f"sample/{starter.LANG}"
-_GOLD = Gold(name="rating, 1 to 5", kind="model-labelled", scale=(1, 5))
+_GOLD = Gold(name="the 1-5 rating", kind="model-labelled", scale=(1, 5))
 _CREDIT = "Sentences, references and ratings by a language model, for canmt; no person has checked them"
 _STARTER: dict[str, Any] = {"model": "the starter model", "training_domain": "everyday and wikipedia"}
 

@@ -79,8 +79,7 @@ class CanmtPlus(Scorer):
 
     def _combined(self, segment: Segment, evidence: "Evidence | None", matched: Score | None) -> Score:
         from canmt.plus import signals as formulas
-        from canmt.plus.doubts import marks, word_doubts
-        from canmt.text.copies import untranslated_words
+        from canmt.plus.doubts import lost_doubts, marks, wrong_doubts
 
         source, translation = segment.source or "", segment.translation
         signals = formulas.copy_signals(source, translation)
@@ -91,12 +90,9 @@ class CanmtPlus(Scorer):
         if self.settings["given"]:
             signals |= formulas.system_signal(segment.log_probs or ())
         words = matched.extras if matched else {}
-        lost = word_doubts(source, evidence and evidence.rebuilt, words.get("source_words"))
-        wrong = word_doubts(
-            translation,
-            evidence and evidence.written,
-            words.get("translation_words"),
-            untranslated_words(source, translation),
+        lost = lost_doubts(source, evidence and evidence.rebuilt, words.get("source_words"))
+        wrong = wrong_doubts(
+            source, translation, evidence and evidence.written, words.get("translation_words")
         )
         extras = {
             "lost": marks(source, lost, self.settings["mark"]),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from typing import Literal
+from zlib import crc32
 
 import regex
 
@@ -44,8 +45,17 @@ def tag_of(code: str) -> tuple[object, Kind]:
 
 
 def readable(text: str) -> str:
-    """As scorers and people read it."""
+    """As people read it."""
     return XML_TAG.sub("", text)
+
+
+def for_scoring(text: str) -> str:
+    """Words stay where they are in `readable`. A placeholder becomes a number, which is rightly copied."""
+
+    def masked(code: regex.Match) -> str:
+        return ("" if code["tag"] else str(10 + crc32(code[0].encode()) % 90)).ljust(len(code[0]))
+
+    return CODE.sub(masked, readable(text))
 
 
 def without_codes(text: str) -> str:

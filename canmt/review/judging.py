@@ -5,26 +5,29 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from canmt.calibration import Calibration
-from canmt.review.codes import has_words, keeps_codes, readable, without_codes
-from canmt.review.units import Message, Unit
+from canmt.review.codes import for_scoring, has_words, keeps_codes, readable, without_codes
+from canmt.review.units import Message, Origin, Unit
 from canmt.scoring.runner import run_scorer
 from canmt.scoring.scorer import Score, Scorer, Segment
 from canmt.text.copies import is_copy
+from canmt.text.words import Mark
 
 LOW_SCORE = "low score"
-USUAL_BUDGET = 0.2
+_LONGEST_NAME = 2  # words
 
 
 class Rule(NamedTuple):
     """With neither a budget nor a threshold, the calibration decides."""
 
-    budget: float | None
-    threshold: float | None
-    calibration: Calibration | None
+    budget: float | None = None
+    threshold: float | None = None
+    calibration: Calibration | None = None
+    machine_floor: float | None = None  # a new machine translation below it is flagged, whatever the budget
 
     def __str__(self) -> str:
         if self.budget is not None:
-            return f"a budget of {self.budget * 100:g}%"
+            floor = f" (or more, for machine translations below {self.machine_floor})"
+            return f"a budget of {self.budget * 100:g}%{'' if self.machine_floor is None else floor}"
         if self.calibration is None or self.threshold is not None:
             return f"a threshold of {self.threshold:g}"
         return (
@@ -32,65 +35,80 @@ class Rule(NamedTuple):
             f"translations be worse than {self.calibration.acceptable:g}"
         )
 
-
-def check_form(units: Sequence[Unit]) -> None:
-    """The faults that need no model to find."""
-    for unit in units:
-        for message in unit.messages:
-            # A singular may leave its number out, or take the plural's.
-            sources = [each.source for each in (unit.messages if unit.plural else [message])]
-            if not message.target.strip():
-                message.reasons.append("no translation")
-            elif not any(keeps_codes(source, message.target) for source in sources):
-                message.reasons.append("its tags or placeholders differ from the source's")
-            if has_words(message.source) and is_copy(
-                without_codes(message.source), without_codes(message.target)
-            ):
-                message.reasons.append("it repeats the source")
+    def finds_low(self, message: Message, value: float, sign: int) -> bool:
+        if self.threshold is not None:
+            return sign * value < sign * self.threshold
+        if self.budget is None:
+            return bool(message.rating and message.rating.needs_review)
+        return (
+            message.origin == Origin.machine and self.machine_floor is not None and value < self.machine_floor
+        )
 
 
 def judge(units: Sequence[Unit], scorer: Scorer, rule: Rule, cache: bool) -> list[Unit]:
     """Returns the units that need review, worst first."""
-    check_form(units)
-    scored = [
-        (unit, message)
-        for unit in units
-        for message in unit.messages
-        if has_words(message.source) or message.target != message.source
-    ]
+    scored = []
+    for unit in units:
+        for message in unit.messages:
+            message.reasons += _faults_of_form(unit, message)
+            if has_words(message.source) or message.target != message.source:
+                scored.append((unit, message))
     sign = 1 if scorer.info.higher_is_better else -1
-    ranks: dict[int, float] = {}  # by the unit's id; higher is better
     for (unit, message), score in zip(
         scored, scores_of([each for _, each in scored], scorer, cache), strict=True
     ):
-        message.score = score.value
+        message.score, message.rating = score.value, rule.calibration and rule.calibration.rate(score)
         message.reasons += ["too long to score whole"] * score.truncated
+        message.reasons += [LOW_SCORE] * rule.finds_low(message, score.value, sign)
         set_marks(message, score)
-        rank = rule.calibration.index(score) if rule.calibration else sign * score.value
-        if rank < ranks.get(id(unit), math.inf):
-            unit.worst, ranks[id(unit)] = message, rank
-        if rule.calibration:
-            message.rating = rule.calibration.rate(score)
-        if rule.threshold is not None:
-            message.reasons += [LOW_SCORE] * (sign * score.value < sign * rule.threshold)
-        elif rule.budget is None and message.rating:
-            message.reasons += [LOW_SCORE] * message.rating.needs_review
-    worst_first = sorted(
-        (unit for unit in units if not unit.approved), key=lambda unit: ranks.get(id(unit), math.inf)
-    )
+        if (rank := rule.calibration.index(score) if rule.calibration else sign * score.value) < unit.rank:
+            unit.worst, unit.rank = message, rank
+    worst_first = sorted((unit for unit in units if not unit.approved), key=lambda unit: unit.rank)
     if rule.budget is not None:
-        room = math.floor(rule.budget * len(worst_first) + 1e-9) - sum(
-            bool(unit.reasons) for unit in worst_first
-        )
-        for unit in [unit for unit in worst_first if not unit.reasons][: max(room, 0)]:
+        waiting = sorted((unit for unit in worst_first if not unit.reasons), key=_comes_last)
+        room = math.floor(rule.budget * len(worst_first) + 1e-9) - (len(worst_first) - len(waiting))
+        for unit in waiting[: max(room, 0)]:
             (unit.worst or unit.messages[0]).reasons.append(LOW_SCORE)
     return [unit for unit in worst_first if unit.reasons]
 
 
 def scores_of(messages: Sequence[Message], scorer: Scorer, cache: bool) -> list[Score]:
-    segments = [Segment(readable(message.target), readable(message.source)) for message in messages]
+    segments = [Segment(for_scoring(message.target), for_scoring(message.source)) for message in messages]
     return run_scorer(scorer, segments, cache=cache, show_progress=True).scores if segments else []
 
 
 def set_marks(message: Message, score: Score) -> None:
-    message.lost, message.wrong = score.extras.get("lost", []), score.extras.get("wrong", [])
+    def on_words(kind: str, text: str) -> list[Mark]:
+        shown, scored = readable(text), for_scoring(text)
+        return [mark for mark in score.extras.get(kind, []) if shown[mark["start"]] == scored[mark["start"]]]
+
+    message.lost, message.wrong = on_words("lost", message.source), on_words("wrong", message.target)
+
+
+def _faults_of_form(unit: Unit, message: Message) -> list[str]:
+    """Those that need no model to find."""
+    if not readable(message.target).strip() and readable(message.source).strip():
+        return ["no translation"]
+    faults = []
+    # A singular may leave its number out, or take the plural's.
+    if not any(
+        keeps_codes(each.source, message.target) for each in (unit.messages if unit.plural else [message])
+    ):
+        faults.append("its tags or placeholders differ from the source's")
+    if _is_copy(message) and not _is_kept_name(message):
+        faults.append("it repeats the source")
+    return faults
+
+
+def _comes_last(unit: Unit) -> bool:
+    """People chose these, and a low score more often shows a word that the model does not know."""
+    return unit.origin in (Origin.exact, Origin.in_context) or all(map(_is_kept_name, unit.messages))
+
+
+def _is_copy(message: Message) -> bool:
+    return is_copy(without_codes(message.source), without_codes(message.target))
+
+
+def _is_kept_name(message: Message) -> bool:
+    short = len(without_codes(message.source).split()) <= _LONGEST_NAME
+    return short and message.origin != Origin.machine and _is_copy(message)

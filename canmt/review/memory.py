@@ -17,7 +17,7 @@ from canmt.review.tmx import Entry
 from canmt.review.units import Message, Origin, Unit
 from canmt.text.words import WORD
 
-_TOKEN = regex.compile(rf"{WORD.pattern}|\S", WORD.flags)
+_TOKEN = regex.compile(rf"%?(?:{WORD.pattern})|\S", WORD.flags)
 _BEST_FUZZY_MATCH = 99  # the same words, in another letter case, spacing or tagging
 _CODE_POINTS = 0x110000
 

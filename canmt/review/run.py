@@ -11,9 +11,9 @@ from canmt.inference.own_model import OwnModel
 from canmt.languages import LanguagePair, language_of
 from canmt.model.folder import is_model_folder
 from canmt.progress import progress
-from canmt.review.judging import LOW_SCORE, USUAL_BUDGET, Rule, judge, scores_of, set_marks
+from canmt.review.judging import LOW_SCORE, Rule, judge, scores_of, set_marks
 from canmt.review.machine import translate_messages
-from canmt.review.units import Document, Message, Unit
+from canmt.review.units import Document, Message, Origin, Unit
 from canmt.scoring.registry import create_scorer
 from canmt.scoring.scorer import Context, Scorer
 from canmt.scoring.stream import windows
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from canmt.inference.translator import Output
 
 _LIGHT = "canmt-plus:light=true"
+_USUAL_BUDGET = 0.2
+_LIGHT_FLOOR = -0.7  # below it, nearly all of the sample's translations stray from the meaning
 _LINES_AT_ONCE = 500
 
 
@@ -47,6 +49,7 @@ class Review:
     """Building one checks the options, before any long work."""
 
     context: Context
+    spec: str
     scorer: Scorer
     rule: Rule
     cache: bool
@@ -59,15 +62,16 @@ class Review:
             raise InputError("give either --budget or --threshold, not both")
         folder = starter.folder_of(context.model) if context.model else None
         stored = stored_calibrations(folder) if folder else []
-        scorer = create_scorer(spec or (stored[-1].scorer if stored else _LIGHT), context)
+        spec = spec or (stored[-1].scorer if stored else _LIGHT)
+        scorer = create_scorer(spec, context)
         if set(scorer.info.needs) - {"source"}:
             raise InputError(
                 f"{scorer.name} needs more than a source and a translation; choose another --scorer"
             )
         calibration = scorer.calibration
-        if budget is None and threshold is None and calibration is None:
-            budget = USUAL_BUDGET
-        return cls(context, scorer, Rule(budget, threshold, calibration), cache)
+        if (rule := Rule(budget, threshold, calibration)) == Rule():
+            rule = Rule(_USUAL_BUDGET, machine_floor=_LIGHT_FLOOR if spec == _LIGHT else None)
+        return cls(context, spec, scorer, rule, cache)
 
     def run(self, units: Sequence[Unit]) -> list[Unit]:
         """Translates what is still open. Returns the units that need review, worst first."""
@@ -84,11 +88,18 @@ class Review:
         return queue
 
     def summary(self, units: Sequence[Unit], queue: Sequence[Unit]) -> str:
-        words = f"{len(queue):,} of {len(units):,} units need review, by {self.scorer.name} and {self.rule}."
+        words = f"{len(queue):,} of {len(units):,} units need review, by {self.spec} and {self.rule}."
         forced = sum(set(unit.reasons) != {LOW_SCORE} for unit in queue)
         open_units = sum(not unit.approved for unit in units)
         if self.rule.budget is not None and forced > self.rule.budget * open_units:
             words += f" The {forced:,} that need it whatever their score are over that budget already."
+        unread = (unit.rank for unit in units if unit.origin == Origin.machine and not unit.reasons)
+        if (
+            self.spec == _LIGHT
+            and not self.rule.calibration
+            and (low := sum(r < _LIGHT_FLOOR for r in unread))
+        ):
+            words += f" That leaves unread {low:,} machine translations that are probably wrong."
         return words
 
     def _has_own_model(self) -> bool:

@@ -1,5 +1,6 @@
 """What every file format is read into, and what a review finds out about it."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -52,6 +53,7 @@ class Unit:
     approved: bool = False
     plural: bool = False
     worst: Message | None = None  # the one with the worst score
+    rank: float = math.inf  # follows from that score; lower is worse
 
     @property
     def origin(self) -> Origin:

@@ -81,6 +81,22 @@ def test_the_budget_goes_to_the_wrong_translations_and_never_to_an_approved_one(
     assert ";'=Unsinn;" in result.out.read_text(encoding="utf-8")
 
 
+def test_by_default_no_clearly_bad_machine_translation_goes_unread(review):
+    content = "\n".join([toy.SOURCES[0], "Nobody taught me", "Quarterly figures", "Why not", "Hello world"])
+    assert [row["needs_review"] for row in records(review("a.txt", content, out="a.tsv").out)] == [
+        "False",
+        *["True"] * 4,
+    ]
+    assert "leaves unread 3 machine translations" in review("a.txt", content, "--budget", "20%").stderr
+
+
+def test_a_budget_reaches_memory_matches_and_kept_names_last(review, tmx):
+    memory = tmx([("Quarterly figures", "Quartalszahlen")])
+    content = f"source\tmt\nQuarterly figures\t\nEsperanto\tEsperanto\n{toy.SOURCES[0]}\t\n"
+    rows = records(review("a.tsv", content, "--memory", memory, "--budget", "34%").out)
+    assert [row["needs_review"] for row in rows] == ["False", "False", "True"]
+
+
 def test_a_reviewed_table_can_be_reviewed_again_and_a_users_quality_column_stays(review):
     first = review("a.jsonl", json.dumps({"src": toy.SOURCES[0]}), "--budget", "100%").out.read_text()
     again = json.loads(review("b.jsonl", first, "--budget", "0%").out.read_text())

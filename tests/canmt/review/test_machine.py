@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from canmt.inference.translator import Output
-from canmt.review.codes import keeps_codes
+from canmt.review.codes import for_scoring, keeps_codes
 from canmt.review.machine import translate_messages
 from canmt.review.units import Message
 
@@ -32,6 +32,13 @@ def reversing(text):
 def test_codes_move_with_their_words(source, target):
     message = translated(source, reversing)
     assert (message.target, message.reasons) == (target, [])
+
+
+def test_scorers_see_no_placeholder_as_an_untranslated_word():
+    text = "<b>Hi</b> %(user)s, go"
+    masked = for_scoring(text)
+    assert (len(masked), masked.index("go"), masked.split()[0]) == (len(text), text.index("go"), "Hi")
+    assert masked.split()[1].isdigit()
 
 
 def test_placeholders_without_names_are_never_swapped():
