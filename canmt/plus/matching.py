@@ -19,6 +19,8 @@ from canmt.scoring.scorer import Score
 from canmt.text.copies import is_copy, shared_words
 from canmt.text.words import Span, overlapping, word_spans
 
+_POOR_MATCH = 0.4  # about that of the worst hundredth of real translations
+
 
 class _Text(NamedTuple):
     ids: tuple[int, ...]
@@ -102,9 +104,8 @@ def _score(pair: tuple[str, str], texts: list[_Text], encoded: list[_Encoded]) -
         matches.append(fmean(worst) if worst else None)
     copied = is_copy(*pair)
     # With nothing left to judge, a text of numbers or marks alone is right if it stayed as it was.
-    otherwise = min(
-        (match for match in matches if match is not None), default=float(not copied and all(real))
-    )
+    unjudged = (_POOR_MATCH if copied else 1.0) * all(real)
+    otherwise = min((match for match in matches if match is not None), default=unjudged)
     signals = {
         name: otherwise if match is None else match
         for name, match in zip(("source_match", "translation_match"), matches, strict=True)

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
 METHOD = 1  # in the signature: raise it with any change to a signal, a weight or a word's doubt
 
-# One set for all models and languages, so a score needs no other segment. See docs/canmt-plus.md.
+# One set for all models and languages, so a score needs no other segment. docs/canmt-plus.md derives them.
 MODEL_WEIGHTS = {"probability": 1.0, "reconstruction": 0.17, "surprise": 1.1, "shortfall": 0.25}
-ENCODER_WEIGHTS = {"source_match": 1.0, "translation_match": 1.0, "sentence_match": 1.0}
-OTHER_WEIGHTS = {"untranslated": 0.45, "copied_share": 1.0, "system": 0.26}
-_MODEL_BESIDE_ENCODER = 0.12
+ENCODER_WEIGHTS = {"source_match": 1.0, "translation_match": 1.0, "sentence_match": 1.34}
+OTHER_WEIGHTS = {"untranslated": 0.74, "copied_share": 1.34, "system": 0.28}
+_MODEL_BESIDE_ENCODER = 0.24
 _UNSURPRISING_NATS = 2.0
 
 

@@ -41,7 +41,7 @@ def test_align_is_the_mean_of_the_worse_half_of_the_best_cosines(encoder):
     assert score.value == pytest.approx(expected.item(), abs=1e-5)
     (plus,) = scores(f"canmt-plus:checkpoint={encoder}:layer=1", [source], [translation])
     sentences = torch.cosine_similarity(*(output.pooler_output for output in outputs)).item()
-    assert plus.value == pytest.approx(2 * expected.item() + sentences - 3, abs=1e-5)
+    assert plus.value == pytest.approx(2 * (expected.item() - 1) + 1.34 * (sentences - 1), abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["align", "canmt-plus"])
