@@ -1,0 +1,100 @@
+"""Whatever stops a command, it ends without a traceback, and soon."""
+
+import gzip
+import os
+import resource
+import signal
+import subprocess
+import zipfile
+
+import pytest
+
+from tests import toy
+
+MEMORY_CAP = 1_500_000_000
+
+
+@pytest.fixture(scope="module")
+def long_text(tmp_path_factory):
+    path = tmp_path_factory.mktemp("long") / "text"
+    path.write_text("".join(f"{toy.SOURCES[number % 30]} {number}\n" for number in range(60_000)))
+    return path
+
+
+@pytest.fixture(params=["translate", "score"])
+def running(request, canmt_program, toy_model, long_text):
+    arguments = {
+        "translate": ["--model", toy_model, long_text],
+        "score": ["--scorer", "chrf", "--no-cache", "-t", long_text, "-r", long_text],
+    }[request.param]
+    command = [canmt_program, request.param, *arguments, "--format", "jsonl"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith(b"{")
+        yield process
+        process.kill()
+
+
+def test_output_piped_into_head(running):
+    running.stdout.close()
+    assert running.stderr.read() == b""
+    assert running.wait() in (0, 1)
+
+
+def test_ctrl_c(running):
+    running.send_signal(signal.SIGINT)
+    _, complaints = running.communicate(timeout=60)
+    assert (running.returncode, complaints.strip()) == (130, b"")
+
+
+def test_no_network(canmt_program, tmp_path):
+    (tmp_path / "text").write_text("the dog\n")
+    command = [
+        canmt_program,
+        "score",
+        "--scorer",
+        "canmt-plus",
+        "-s",
+        tmp_path / "text",
+        "-t",
+        tmp_path / "text",
+    ]
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    result = subprocess.run(command, capture_output=True, text=True, env=environment)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "LaBSE is not a folder or a downloaded model" in result.stderr
+
+
+@pytest.fixture(scope="module")
+def oversized(tmp_path_factory):
+    """Small on disk, and each beyond the memory cap once it is read."""
+    folder = tmp_path_factory.mktemp("oversized")
+    (folder / "line.gz").write_bytes(gzip.compress(b"a" * 10**7) * 200)
+    with zipfile.ZipFile(folder / "book.xlsx", "w") as archive:
+        archive.writestr("xl/sheet.xml", "")
+        archive.filelist[0].file_size = 2 * 10**9
+    with (folder / "big.po").open("wb") as file:
+        file.truncate(2 * 10**9)
+    return folder
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "translate line.gz",
+        "score --scorer length -s line.gz -t line.gz",
+        "score --scorer length --table book.xlsx",
+        "review line.gz --out new.txt",
+        "review book.xlsx --out new.xlsx",
+        "review big.po --out new.po",
+    ],
+)
+def test_input_past_a_limit_is_refused_under_a_memory_cap(canmt_program, oversized, arguments):
+    result = subprocess.run(
+        [canmt_program, *arguments.split()],
+        cwd=oversized,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP)),
+    )
+    assert result.returncode == 2
+    assert "the limit of" in result.stderr.splitlines()[-1]
