@@ -86,7 +86,9 @@ class Model:
         outputs = self._translator.translate(
             texts, self.decoding(beam_size, length_penalty), self.reranker(rerank)
         )
-        return list(map(self._result, texts, outputs, self._qualities([output.parts for output in outputs])))
+        return list(
+            map(self._result, texts, outputs, self._qualities(list(map(self._scored_parts, texts, outputs))))
+        )
 
     def _result(self, source: str, output: Output, quality: float | None) -> Translation:
         fields = (source, output.text, quality, output.cut_off, copied := is_copy(source, output.text))
@@ -94,6 +96,13 @@ class Model:
             return Translation(*fields)
         score = Score(quality, truncated=output.cut_off, extras={"copied": copied})
         return RatedTranslation(*fields, *self._calibration.rate(score))
+
+    def _scored_parts(self, source: str, output: Output) -> list[tuple[str, str]]:
+        """The whole line, as the `canmt` scorer takes it, unless that may not fit the model."""
+        codec = self._translator.codec
+        if len(output.parts) > 1 and len(codec.encode_sources([source])[0]) <= codec.max_tokens // 2:
+            return [(source, output.text)]
+        return output.parts
 
     def _qualities(self, split: list[list[tuple[str, str]]]) -> Sequence[float | None]:
         if self._reconstructor is None or not split:

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from canmt.calibration import Calibration
-from canmt.review.codes import for_scoring, has_words, keeps_codes, readable, without_codes
+from canmt.review.codes import has_words, keeps_codes, readable, without_codes
+from canmt.review.scoring import scores_of, set_marks
 from canmt.review.units import Message, Origin, Unit
-from canmt.scoring.runner import run_scorer
-from canmt.scoring.scorer import Score, Scorer, Segment
+from canmt.scoring.scorer import Scorer
 from canmt.text.copies import is_copy
-from canmt.text.words import Mark
 
 LOW_SCORE = "low score"
 _LONGEST_NAME = 2  # words
@@ -70,19 +69,6 @@ def judge(units: Sequence[Unit], scorer: Scorer, rule: Rule, cache: bool) -> lis
         for unit in waiting[: max(room, 0)]:
             (unit.worst or unit.messages[0]).reasons.append(LOW_SCORE)
     return [unit for unit in worst_first if unit.reasons]
-
-
-def scores_of(messages: Sequence[Message], scorer: Scorer, cache: bool) -> list[Score]:
-    segments = [Segment(for_scoring(message.target), for_scoring(message.source)) for message in messages]
-    return run_scorer(scorer, segments, cache=cache, show_progress=True).scores if segments else []
-
-
-def set_marks(message: Message, score: Score) -> None:
-    def on_words(kind: str, text: str) -> list[Mark]:
-        shown, scored = readable(text), for_scoring(text)
-        return [mark for mark in score.extras.get(kind, []) if shown[mark["start"]] == scored[mark["start"]]]
-
-    message.lost, message.wrong = on_words("lost", message.source), on_words("wrong", message.target)
 
 
 def _faults_of_form(unit: Unit, message: Message) -> list[str]:

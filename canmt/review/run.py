@@ -11,8 +11,9 @@ from canmt.inference.own_model import OwnModel
 from canmt.languages import LanguagePair, language_of
 from canmt.model.folder import is_model_folder
 from canmt.progress import progress
-from canmt.review.judging import LOW_SCORE, Rule, judge, scores_of, set_marks
+from canmt.review.judging import LOW_SCORE, Rule, judge
 from canmt.review.machine import translate_messages
+from canmt.review.scoring import scores_of, set_marks
 from canmt.review.units import Document, Message, Origin, Unit
 from canmt.scoring.registry import create_scorer
 from canmt.scoring.scorer import Context, Scorer
@@ -92,7 +93,7 @@ class Review:
         forced = sum(set(unit.reasons) != {LOW_SCORE} for unit in queue)
         open_units = sum(not unit.approved for unit in units)
         if self.rule.budget is not None and forced > self.rule.budget * open_units:
-            words += f" The {forced:,} that need it whatever their score are over that budget already."
+            words += f" Those flagged whatever their score ({forced:,}) are over that budget already."
         unread = (unit.rank for unit in units if unit.origin == Origin.machine and not unit.reasons)
         if (
             self.spec == _LIGHT

@@ -5,8 +5,8 @@ import torch
 from torch.nn import functional
 
 from canmt.model.config import END, PAD, START, ModelConfig, Shape
-from canmt.model.forward import _dropout
 from canmt.model.network import Canmt
+from canmt.neural.dropout import dropout
 
 WIDTH, HEADS = 16, 2
 SOURCE = torch.tensor([[5, 9, 7, 11, END], [8, 6, END, PAD, PAD]])
@@ -150,6 +150,6 @@ def test_plain_transformer_starts_from_the_same_translator():
 @pytest.mark.parametrize("rate", [0.1, 0.3])
 def test_dropout_drops_at_its_rate_and_keeps_the_mean(rate):
     torch.manual_seed(0)
-    dropped = _dropout(torch.ones(1001, 333), rate)
+    dropped = dropout(torch.ones(1001, 333), rate)
     assert (dropped == 0).float().mean().item() == pytest.approx(rate, abs=0.004)
     assert dropped.mean().item() == pytest.approx(1, abs=0.005)

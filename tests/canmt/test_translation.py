@@ -118,10 +118,13 @@ def test_a_long_paragraph_is_translated_to_its_end(model):
     assert not result.truncated
 
 
-def test_a_few_sentences_on_one_line_are_all_translated(model):
+def test_a_few_sentences_on_one_line_are_all_translated(model, toy_model):
     sources = [source.capitalize() for source in toy.SOURCES[:3]]
     alone = [result.translation for result in model.translate(sources)]
-    assert model.translate([" ".join(sources)])[0].translation == " ".join(alone)
+    (result,) = model.translate([" ".join(sources)])
+    assert result.translation == " ".join(alone)
+    scored = canmt.score("canmt", [result.translation], sources=[result.source], model=toy_model)
+    assert result.quality == pytest.approx(scored["canmt"].corpus, abs=1e-4)
 
 
 def test_reranking_raises_quality_and_both_back_ends_pick_alike(post_norm_model):

@@ -34,6 +34,11 @@ def _write(path: Path, rows: list[dict[str, Any]], separator: str = "") -> None:
     write_table(path, rows, separator, list(dict.fromkeys(name for row in rows for name in row)))
 
 
+def _in_locale(value: object, separator: str) -> object:
+    """Spreadsheets that separate by semicolons read decimal commas."""
+    return f"{value:.6f}".replace(".", ",") if separator == ";" and isinstance(value, float) else value
+
+
 class PlainDocument(Document):
     """Lines have no room for a score, so a table stands beside them."""
 
@@ -94,11 +99,13 @@ class TableDocument(Document):
         # An earlier review's columns are replaced; one of the user's own by such a name is kept.
         reviewed = {"origin", "needs_review", "reasons"} <= set(names)
         prefix = "canmt_" * (not reviewed and not set(_FINDINGS).isdisjoint(map(str.lower, names)))
-        rows = []
+        rows, separator = [], self._table.separator if path.suffix.lower() == self._suffix else ""
         for number, cells in self._rows:
             row = dict(zip(names, cells, strict=False))
             if unit := self._by_row.get(number):
                 row |= {self._translation: unit.messages[0].target}
-                row |= {prefix + name: value for name, value in unit.findings().items()}
+                row |= {
+                    prefix + name: _in_locale(value, separator) for name, value in unit.findings().items()
+                }
             rows.append(row)
-        _write(path, rows, self._table.separator if path.suffix.lower() == self._suffix else "")
+        _write(path, rows, separator)

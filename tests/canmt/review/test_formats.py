@@ -78,6 +78,7 @@ def test_the_budget_goes_to_the_wrong_translations_and_never_to_an_approved_one(
     rows = records(result.out)
     assert [row["needs_review"] == "True" for row in rows] == [False] * 8 + [True] * 2 + [False]
     assert (rows[-1]["MT"], rows[-1]["origin"], rows[0]["price"]) == ("=Unsinn", "approved", "-1,5")
+    assert rows[0]["quality"].startswith("-0,")
     assert ";'=Unsinn;" in result.out.read_text(encoding="utf-8")
 
 
@@ -87,7 +88,7 @@ def test_by_default_no_clearly_bad_machine_translation_goes_unread(review):
         "False",
         *["True"] * 4,
     ]
-    assert "leaves unread 3 machine translations" in review("a.txt", content, "--budget", "20%").stderr
+    assert "machine translations that are probably wrong" in review("a.txt", content, "--budget", "0%").stderr
 
 
 def test_a_budget_reaches_memory_matches_and_kept_names_last(review, tmx):

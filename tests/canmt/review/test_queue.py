@@ -16,3 +16,13 @@ def test_the_queue_shows_the_worst_first_with_its_words_and_text_stays_text(revi
     expect(page.locator("li").last.locator("mark")).to_have_text(["sees", "kauft"])
     assert page.title() == "Review queue: new-a.jsonl"
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_a_paragraph_has_the_score_of_its_worst_sentence_and_its_marks_in_place(review):
+    good, bad = ("The boat is red.", "Das Boot ist rot."), ("My cat sleeps.", "Meine Katze schwimmt.")
+    rows = [bad, (f"{good[0]}  {bad[0]}", f"{good[1]} {bad[1]}")]
+    content = "\n".join(json.dumps({"source": source, "mt": target}) for source, target in rows)
+    out = review("a.jsonl", content, "--model", "starter", "--budget", "100%").out
+    alone, together = (json.loads(line)["quality"] for line in out.read_text().splitlines())
+    assert together == alone
+    assert out.with_suffix(".jsonl.html").read_text().count('<mark class="wrong">schwimmt</mark>') == 2
