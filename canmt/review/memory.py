@@ -19,6 +19,8 @@ from canmt.text.words import WORD
 
 _TOKEN = regex.compile(rf"%?(?:{WORD.pattern})|\S", WORD.flags)
 _BEST_FUZZY_MATCH = 99  # the same words, in another letter case, spacing or tagging
+_COMMON = 0.02  # the share of the texts that have a token
+_ROUNDING = 1e-6
 _CODE_POINTS = 0x110000
 
 
@@ -63,7 +65,7 @@ class Memory:
                 message.reasons.append("the memory has several translations, of which this is the newest")
         elif nearest := self._index.nearest(message.source, self._least_match):
             entries, message.origin = self._by_source[nearest[0]], Origin.fuzzy
-            message.match = min(math.floor(100 * nearest[1] + 1e-6), _BEST_FUZZY_MATCH)
+            message.match = min(math.floor(100 * nearest[1] + _ROUNDING), _BEST_FUZZY_MATCH)
             message.matched_source = nearest[0]
             message.reasons.append("fuzzy match")
         else:
@@ -91,26 +93,39 @@ class FuzzyIndex:
         # For each token, the texts that have it: one slice of `_holders`.
         self._holders = np.repeat(np.arange(len(rows)), self._lengths)[np.argsort(tokens, kind="stable")]
         self._starts = [0, *np.bincount(tokens, minlength=len(numbers) + 1).cumsum().tolist()]
+        self._columns: dict[int, np.ndarray] = {}  # for a common token, whether each text has it
 
     def nearest(self, text: str, least: float) -> tuple[str, float] | None:
-        """Of equally near texts, the first."""
         if not (row := [self._numbers.get(token, len(self._numbers)) for token in tokens_of(text)]):
             return None
-        least -= 1e-6
-        holders = sorted(
-            (self._holders[self._starts[token] : self._starts[token + 1]] for token in row), key=len
-        )
-        # A text that lacks all of the rarest tokens has too few others in common to be near enough.
-        found = np.concatenate(holders[: len(row) - math.ceil(least * len(row)) + 1])
-        lengths = self._lengths[found]
-        found = np.unique(found[(lengths >= least * len(row)) & (least * lengths <= len(row))])
-        best = process.extractOne(
-            _spelled(row),
-            self._spelled[found].tolist(),
-            scorer=Levenshtein.normalized_similarity,
-            score_cutoff=least,
-        )
-        return (self._texts[found[best[2]]], best[1]) if best else None
+        least -= _ROUNDING
+        shared = self._shared(row)
+        found = np.flatnonzero(shared >= math.ceil(least * len(row)))
+        # No text is nearer than its shared tokens allow, so the likeliest ones rule out most of the others.
+        bounds = shared[found] / np.maximum(self._lengths[found], len(row))
+        spelled, best = _spelled(row), None
+        for lowest in (bounds.max(initial=0), 0):
+            tried = found[bounds >= max(lowest, least)]
+            texts = self._spelled[tried].tolist()
+            if one := process.extractOne(
+                spelled, texts, scorer=Levenshtein.normalized_similarity, score_cutoff=least
+            ):
+                best, least = (self._texts[tried[one[2]]], one[1]), min(one[1] + _ROUNDING, 1)
+        return best
+
+    def _shared(self, row: list[int]) -> np.ndarray:
+        """For each text, how many of the row's tokens it has."""
+        shared = np.zeros(len(self._texts), np.min_scalar_type(len(row)))
+        for token in row:
+            holders = self._holders[self._starts[token] : self._starts[token + 1]]
+            if len(holders) < _COMMON * len(shared):
+                shared[holders] += 1
+                continue
+            if token not in self._columns:
+                self._columns[token] = np.zeros(len(shared), np.uint8)
+                self._columns[token][holders] = 1
+            shared += self._columns[token]
+        return shared
 
 
 def tokens_of(text: str) -> list[str]:
