@@ -28,3 +28,16 @@ def test_a_stored_run_is_drawn_again_and_its_scores_are_read(cli, tmp_path):
     assert "0.680" in (folder / "report.html").read_text(encoding="utf-8")
     table = ScoreTable.load(folder / "scores/made-up.json")
     assert np.corrcoef(table.rows["gold"], table.scores["guess"])[0, 1] == pytest.approx(0.6802035415)
+
+
+def test_a_stored_calibration_rates_as_it_did(tmp_path):
+    folder = shutil.copytree(SAMPLES / "model-1", tmp_path / "model")
+    shutil.copy(SAMPLES / "calibration-1/calibration.json", folder)
+    (result,) = canmt.load(folder).translate(["my aunt finds small doors today."])
+    assert (result.rating, result.rating_low) == pytest.approx((4.4667, 3.4086), abs=1e-3)
+
+
+def test_stored_results_keep_their_marked_words(cli, tmp_path):
+    folder = shutil.copytree(SAMPLES / "results-2", tmp_path / "run")
+    assert cli("report", folder).returncode == 0
+    assert "a <mark>red</mark> boat" in (folder / "report.html").read_text(encoding="utf-8")

@@ -63,7 +63,8 @@ class Review:
             raise InputError("give either --budget or --threshold, not both")
         folder = starter.folder_of(context.model) if context.model else None
         stored = stored_calibrations(folder) if folder else []
-        spec = spec or (stored[-1].scorer if stored else _LIGHT)
+        usable = (each.scorer for each in reversed(stored) if create_scorer(each.scorer, context).calibration)
+        spec = spec or next(usable, _LIGHT)
         scorer = create_scorer(spec, context)
         if set(scorer.info.needs) - {"source"}:
             raise InputError(
