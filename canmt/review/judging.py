@@ -56,7 +56,8 @@ def judge(units: Sequence[Unit], scorer: Scorer, rule: Rule, cache: bool) -> lis
     for (unit, message), score in zip(
         scored, scores_of([each for _, each in scored], scorer, cache), strict=True
     ):
-        message.score, message.rating = score.value, rule.calibration and rule.calibration.rate(score)
+        message.score = score.value
+        message.rating = rule.calibration.rate(score) if rule.calibration else None
         message.reasons += ["too long to score whole"] * score.truncated
         message.reasons += [LOW_SCORE] * rule.finds_low(message, score.value, sign)
         set_marks(message, score)
