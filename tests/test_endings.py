@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 import zipfile
+from functools import partial
 
 import pytest
 
@@ -28,7 +29,10 @@ def running(request, canmt_program, toy_model, long_text):
         "score": ["--scorer", "chrf", "--no-cache", "-t", long_text, "-r", long_text],
     }[request.param]
     command = [canmt_program, request.param, *arguments, "--format", "jsonl"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits deafness to it
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=listen
+    ) as process:
         assert process.stdout.readline().startswith(b"{")
         yield process
         process.kill()

@@ -47,6 +47,7 @@ def calibrate(
     from canmt.inference.own_model import OwnModel
     from canmt.scoring.registry import create_scorer
     from canmt.scoring.runner import run_scorer
+    from canmt.storage import check_writable
 
     promises = Promises(
         options.share("--coverage", coverage), options.share("--error-rate", error_rate), acceptable
@@ -56,7 +57,8 @@ def calibrate(
     if (folder := starter.folder_of(model)) == starter.FOLDER:
         raise InputError(f"the starter model is part of the package; copy {folder}, and calibrate the copy")
     pair = OwnModel.open(folder, options.language_pair(lang)).lang
-    stored_calibrations(folder)
+    stored_calibrations(folder)  # a damaged file shows before the long work
+    check_writable(folder)
     roles, ends = table_options.roles(column), table_options.scale(scale)
     (prepared,) = prepare(
         table,

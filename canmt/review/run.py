@@ -45,6 +45,11 @@ def language_pair(asked: LanguagePair | None, document: Document, model: str | N
     return lang
 
 
+def _reads_no_more(scorer: Scorer) -> bool:
+    """Than a source and its translation."""
+    return set(scorer.info.needs) <= {"source"}
+
+
 @dataclass
 class Review:
     """Building one checks the options, before any long work."""
@@ -63,10 +68,11 @@ class Review:
             raise InputError("give either --budget or --threshold, not both")
         folder = starter.folder_of(context.model) if context.model else None
         stored = stored_calibrations(folder) if folder else []
-        usable = (each.scorer for each in reversed(stored) if create_scorer(each.scorer, context).calibration)
+        candidates = ((each.scorer, create_scorer(each.scorer, context)) for each in reversed(stored))
+        usable = (name for name, each in candidates if each.calibration and _reads_no_more(each))
         spec = spec or next(usable, _LIGHT)
         scorer = create_scorer(spec, context)
-        if set(scorer.info.needs) - {"source"}:
+        if not _reads_no_more(scorer):
             raise InputError(
                 f"{scorer.name} needs more than a source and a translation; choose another --scorer"
             )

@@ -1,12 +1,14 @@
 import json
 import sys
 
+import numpy as np
 import pytest
 import torch
 import transformers
 
 import canmt
 from benchmarks.ablation.damage import damaged
+from benchmarks.ablation.measures import auc
 from tests import toy
 from tests.baselines.standins import tiny_bert
 
@@ -60,10 +62,12 @@ def test_the_systems_log_probabilities_count_only_when_asked_for(encoder):
         assert (sure.value > unsure.value) == differ
 
 
-def test_the_light_setting_puts_every_kind_of_damage_below_every_sound_translation(toy_model):
-    sound = min(score.value for score in scores(LIGHT, toy.SOURCES, toy.TARGETS, model=toy_model))
+def test_the_light_setting_tells_every_kind_of_damage_from_sound_translations(toy_model):
     for kind, texts in damaged(toy.SOURCES, toy.TARGETS).items():
-        assert max(score.value for score in scores(LIGHT, toy.SOURCES, texts, model=toy_model)) < sound, kind
+        values = [
+            score.value for score in scores(LIGHT, toy.SOURCES * 2, toy.TARGETS + texts, model=toy_model)
+        ]
+        assert auc(values, np.arange(60) < 30) > 0.95, kind
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def test_a_series_must_match_the_axis():
     [
         ('{"format": "canmt-res', "is damaged"),
         ("[1, 2]", "was not written by canmt"),
-        (json.dumps({"format": "canmt-results", "version": 2}), "version 2, newer than 1; upgrade canmt"),
+        (json.dumps({"format": "canmt-results", "version": 3}), "version 3, newer than 2; upgrade canmt"),
         (json.dumps({"format": "canmt-results", "version": 1, "report": {}}), "damaged at /title"),
     ],
 )

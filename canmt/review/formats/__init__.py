@@ -46,7 +46,7 @@ def open_document(
         document, outputs = TableDocument(path, encoding), TABLE_SUFFIXES
     else:
         document = PlainDocument(path, translations, encoding)
-        outputs = (".txt", *TABLE_SUFFIXES, *{out.suffix.lower()} - {*_GETTEXT, *_XLIFF, *_NOT_TEXT})
+        outputs = (".txt", *TABLE_SUFFIXES, *{out.suffix.lower()} - {*_GETTEXT, *_XLIFF, *_NOT_TEXT, ".gz"})
     if out.suffix.lower() not in outputs:
         raise InputError(f"--out must end in {' or '.join(outputs)}, for the format of {path}")
     if not document.units:

@@ -35,6 +35,7 @@ class PoDocument(Document):
         """A template has neither a language nor plural forms."""
         if not self.languages[1]:
             self._file.settargetlanguage(lang.target)
+            self._file.header().markfuzzy(False)  # or its charset would not be compiled
         if plurals := [unit for unit in self.units if unit.plural]:
             if not self._file.getheaderplural()[0]:
                 rules = factory.getlanguage(lang.target)

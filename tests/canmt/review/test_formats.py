@@ -131,10 +131,11 @@ def test_po_is_filled_and_marked_and_still_compiles(review, mark_existing):
 
 
 def test_a_template_gets_its_language_charset_and_plural_forms(review):
-    header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=CHARSET\\n"\n\n'
+    header = '#, fuzzy\nmsgid ""\nmsgstr "Content-Type: text/plain; charset=CHARSET\\n"\n\n'
     entry = 'msgid "the dog sees doors."\nmsgid_plural "the cat sees doors."\nmsgstr[0] ""\nmsgstr[1] ""\n'
     written = pofile(review("a.pot", header + entry, out="de.po").out.read_bytes())
     assert (written.gettargetlanguage(), written.getheaderplural()[0]) == ("de", "2")
+    assert not written.header().isfuzzy()
     assert written.units[1].target.strings == ["der Hund sieht Türen.", "die Katze sieht Türen."]
 
 

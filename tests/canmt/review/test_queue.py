@@ -12,8 +12,11 @@ def test_the_queue_shows_the_worst_first_with_its_words_and_text_stays_text(revi
     content = "\n".join(json.dumps({"source": source, "mt": target}) for source, target in rows)
     page = browser.new_page(viewport={"width": 320, "height": 640})
     page.goto(review("a.jsonl", content, "--budget", "25%").out.with_suffix(".jsonl.html").as_uri())
-    expect(page.locator("li .target")).to_have_text([MARKUP, "der Hund kauft Boote."])
-    expect(page.locator("li").last.locator("mark")).to_have_text(["sees", "kauft"])
+    scores = [float(text.replace("−", "-")) for text in page.locator(".score").all_inner_texts()]
+    assert scores[0] < scores[1]
+    assert set(page.locator("li .target").all_inner_texts()) == {MARKUP, "der Hund kauft Boote."}
+    expect(page.locator("li mark.lost", has_text="sees")).to_be_visible()
+    expect(page.locator("li mark.wrong", has_text="kauft")).to_be_visible()
     assert page.title() == "Review queue: new-a.jsonl"
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
