@@ -41,6 +41,15 @@ def test_scorers_see_no_placeholder_as_an_untranslated_word():
     assert masked.split()[1].isdigit()
 
 
+def test_tags_whose_words_cannot_be_found_are_placed_by_position_and_flagged():
+    translations = {"A man rides a bike.": "Ein Mann fährt ein Rad.", "bike": "Fahrrad"}
+    message = translated("A man rides a <b>bike</b>.", translations.get)
+    assert (message.target, message.reasons) == (
+        "Ein Mann fährt ein <b>Rad</b>.",
+        ["its tags may be misplaced"],
+    )
+
+
 def test_placeholders_without_names_are_never_swapped():
     message = translated("copy %s to %d now", reversing)
     assert message.target == "COPY %s TO %d NOW"
