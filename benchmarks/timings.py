@@ -1,11 +1,9 @@
 """`python -m benchmarks.timings`: time and peak memory of every command and function, at three sizes."""
 
-import os
 import random
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.sax.saxutils import escape
@@ -28,7 +26,7 @@ _JOBS = {
     "`score`: `canmt-plus:light=true`": (f"{_SCORE} canmt-plus:light=true", _USUAL),
     "`score`: `canmt-plus`": (f"{_SCORE} canmt-plus", _USUAL // 10),
     "`review`": (_REVIEW, _USUAL),
-    "`review --memory`, without model work": (f"{_REVIEW} --memory tmx --scorer length", _USUAL),
+    "`review --memory --scorer length`": (f"{_REVIEW} --memory tmx --scorer length", _USUAL),
     "`calibrate`": ("calibrate rated.tsv --human human --model model --no-cache", _USUAL),
     "`compare`": ("compare --scorer bleu,chrf --lang en-de -r de a b --no-cache", _USUAL),
     "`evaluate --out`": ("evaluate rated.tsv --human human --scorer chrf --out run --no-cache", _USUAL),
@@ -45,6 +43,14 @@ _JOBS = {
     "`canmt.evaluate`": ("canmt.evaluate('rated.tsv', 'human')", _USUAL),
 }
 _WITHOUT_INPUT = ("--help", "scorers", "export --model starter --out exported", "reproduce --profile sample")
+# A child's peak memory starts at its parent's, so a small process starts each job.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(f"{time.perf_counter() - started:.1f} s, {peak / 1024:,.0f} MB")
+"""
 
 
 def _write_inputs(folder: Path, pairs: list[tuple[str, str]], size: int) -> None:
@@ -77,13 +83,12 @@ def _measured(job: str, folder: Path) -> str:
     program = [sys.executable, "-c", f"import canmt; {job}"]
     if not job.startswith("canmt."):
         program = [str(Path(sys.executable).with_name("canmt")), *job.split()]
-    started = time.perf_counter()
-    with subprocess.Popen(program, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        complaints = process.stderr.read() if process.stderr else b""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{job} failed: {complaints.decode()}")
-    return f"{time.perf_counter() - started:.1f} s, {usage.ru_maxrss / 1024:,.0f} MB"
+    result = subprocess.run(
+        [sys.executable, "-c", _MEASURE, *program], cwd=folder, capture_output=True, text=True
+    )
+    if result.returncode:
+        raise SystemExit(f"{job} failed: {result.stderr}")
+    return result.stdout.strip()
 
 
 def main(wanted: list[str]) -> None:
@@ -99,7 +104,7 @@ def main(wanted: list[str]) -> None:
             if not wanted or any(word in name for word in wanted):
                 sizes = (_SMALL, usual, 10 * usual)
                 rows[name] = [f"{usual:,}", *(_measured(job, Path(scratch, str(size))) for size in sizes)]
-        for job in () if wanted else _WITHOUT_INPUT:
+        for job in (job for job in _WITHOUT_INPUT if not wanted or any(word in job for word in wanted)):
             rows[f"`{job.partition(' --out')[0]}`"] = ["", _measured(job, Path(scratch)), "", ""]
     print(markdown("", ["Usual size", f"{_SMALL} segments", "The usual size", "Ten times that"], rows))
 

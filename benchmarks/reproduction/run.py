@@ -42,7 +42,8 @@ class Reproduction:
             notice(expected_time(suite, [plan for group in plans for plan in group], self.context.device))
         if self._has_sample():
             self.tables[sample.NAME] = sample.sample_table(suite.scorers.sample, self.context)
-            self.bleu.append(sample.sample_bleu())
+            if not suite.experiments:  # their table compares other models
+                self.bleu.append(sample.sample_bleu())
         for name in self._published_names():
             self._add_published(name)
         for experiment, models in zip(suite.experiments, plans, strict=True):
