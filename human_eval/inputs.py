@@ -8,14 +8,16 @@ from typing import Any
 
 from canmt.errors import InputError
 from canmt.languages import LanguagePair
-from canmt.text.columns import Roles, is_summary_label, text_of
+from canmt.text.columns import Roles, text_of
 from canmt.text.lines import STANDARD_INPUT, iter_aligned, iter_lines
-from canmt.text.tables import Table, is_blank, is_table_name, read_table
+from canmt.text.tables import Table, is_blank, read_table, split_sheet
 from human_eval.exported import text_hash
 from human_eval.records import Item, Output
 from human_eval.tasks import MAX_TEXT
 
 MAX_ROWS = 1_000_000
+_SUMMARY_LABELS = {"total", "totals", "grand total", "sum", "mean", "average"}
+_TABLES = {".tsv", ".csv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm"}
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Inputs:
 
     def _is_table(self, file: str) -> bool:
         """Read as plain lines, a table would show raters its scores."""
-        if file == STANDARD_INPUT or is_table_name(file):
+        if file == STANDARD_INPUT or _TABLES.intersection(Path(split_sheet(file)[0].lower()).suffixes):
             return True
         return next(iter_lines(file, self.encoding), "").startswith('{"')
 
@@ -78,7 +80,7 @@ class Inputs:
             source = added.pop("source", None) if roles.source is None else segment.source
             if (given := added.pop("source", None)) and text_hash(given) != text_hash(source or ""):
                 raise InputError(f"{table.place(number)}: its source is not line {count} of {self.source}")
-            if not segment.translation and is_summary_label(source):
+            if not segment.translation and (source or "").strip(" :").lower() in _SUMMARY_LABELS:
                 continue
             item = self._item(table, roles, cells, Output(system, segment.translation, added))
             yield table.place(number), replace(item, segment=item.segment or str(count), source=source or "")

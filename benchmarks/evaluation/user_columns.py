@@ -1,5 +1,6 @@
 """Sorts a user's columns into the gold, the scorers, and those that say what each row is."""
 
+import re
 import unicodedata
 from functools import partial
 
@@ -9,10 +10,14 @@ from benchmarks.evaluation.sources import all_rows
 from benchmarks.evaluation.user_ratings import single_ratings
 from benchmarks.score_table import Gold, ScorerColumn
 from canmt.errors import InputError, unknown
-from canmt.text.columns import ROLES, Roles, is_summary_label, plain_name, role_of, text_of
+from canmt.text.columns import ROLES, Roles, plain_name, role_of, text_of
 from canmt.text.decimals import NumberColumn, is_gap
 from canmt.text.tables import Row, Table, is_blank
 from human_eval import exported
+
+_SUMMARY_LABEL = re.compile(
+    r"(grand )?(totals?|sum|mean|average|avg|median|std|stdev|min|max|count)\W*", re.I
+)
 
 
 class UserColumns:
@@ -142,7 +147,7 @@ def _without_summaries(rows: list[Row]) -> list[Row]:
     """Drops closing rows like `Average, 3.8, 0.71`, which would count as a rated translation."""
     while rows:
         label, *rest = [cell for cell in rows[-1].cells if not is_blank(cell)] or [""]
-        if not is_summary_label(label) or NumberColumn(rest).others:
+        if not _SUMMARY_LABEL.fullmatch(str(label).strip()) or NumberColumn(rest).others:
             break
         rows.pop()
     return rows

@@ -97,6 +97,8 @@ def load_suite(profile: str, limits: Limits) -> Suite:
     if len(set(langs)) < len(langs):
         raise InputError(f"{profile} has two experiments for one language pair; give each its own suite")
     for experiment in suite.experiments:
+        if experiment.recipe not in suite.recipes:
+            raise unknown("recipe", experiment.recipe, suite.recipes)
         suite.recipe_layers(experiment.recipe)
         suite.recipe_layers(experiment.cpu_recipe)
     chosen = [

@@ -31,9 +31,6 @@ _SPELLINGS = {
 }
 ROLES = tuple(_SPELLINGS)
 _ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _SPELLINGS.items()))
-_SUMMARY_LABEL = re.compile(
-    r"(grand )?(totals?|sum|mean|average|avg|median|std|stdev|min|max|count)\W*", re.I
-)
 _IGNORED_IN_NAMES = re.compile(r"[\s_.\-\u200b\ufeff]")
 
 
@@ -45,11 +42,6 @@ def plain_name(name: str) -> str:
 def role_of(name: str) -> str | None:
     match = _ROLE.fullmatch(plain_name(name))
     return match.lastgroup if match else None
-
-
-def is_summary_label(cell: Any) -> bool:
-    """Such as `Average:`, in a closing row of a spreadsheet."""
-    return bool(_SUMMARY_LABEL.fullmatch(str(cell).strip()))
 
 
 def text_of(cell: Any) -> str | None:
