@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.stats import rankdata
 
+from reports.text import short_number_text
+
 Values = Sequence[float] | np.ndarray
 
 
@@ -27,4 +29,4 @@ def markdown(title: str, columns: Sequence[str], rows: Mapping[str, Sequence[flo
 
 
 def number(value: float) -> str:
-    return f"{value:.3f}".replace("0.", ".", abs(value) < 1).replace("-", "−")
+    return short_number_text(value, 3)

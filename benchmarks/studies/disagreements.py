@@ -7,7 +7,7 @@ from benchmarks.studies.lineup import Lineup, self_estimates
 from benchmarks.studies.sample import Sample, UnsupportedError
 from reports.model import Block, Column, Estimate, Group, Row, Table
 
-_LONGEST_TEXT = 240
+LONGEST_TEXT = 240
 _EACH_WAY_ALONE, _EACH_WAY_TOGETHER = 5, 2
 
 
@@ -38,7 +38,7 @@ def _table(sample: Sample, scorer: int, each_way: int) -> Table:
 
     def row(index: int) -> Row:
         numbers = sample.given_gold[index], scores[index], score_place[index] - gold_place[index]
-        return Row([*(_shortened(sample.rows[name][index] or "") for name in texts), *map(Estimate, numbers)])
+        return Row([*(shortened(sample.rows[name][index] or "") for name in texts), *map(Estimate, numbers)])
 
     groups = []
     for title, gap in (
@@ -68,5 +68,5 @@ def _percentiles(values: np.ndarray) -> np.ndarray:
     return 50 + 50 * Ranking(values, np.zeros(len(values), np.intp)).signed_sums() / len(values)
 
 
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
+def shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"

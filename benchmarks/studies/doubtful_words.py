@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from benchmarks.studies.disagreements import LONGEST_TEXT, shortened
 from benchmarks.studies.lineup import Lineup
 from benchmarks.studies.sample import Sample
 from reports.model import Block, Column, Estimate, Group, Marked, Row, Table
 
 _ROWS = 6
-_LONGEST_TEXT = 240
 
 
 def doubtful_words(lineup: Lineup) -> list[Block]:
@@ -24,10 +24,9 @@ def _table(sample: Sample, scorer: int) -> Table:
 
     def marked(row: int, side: str, marks: str) -> Marked:
         text, spans = sample.rows[side][row] or "", sample.rows[f"{marks}:{name}"][row].to_list()
-        shown = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
-        return Marked(shown, [(start, end) for start, end in spans if end <= _LONGEST_TEXT])
+        return Marked(shortened(text), [(start, end) for start, end in spans if end <= LONGEST_TEXT])
 
-    order = np.argsort(scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
+    order = np.argsort(scores, kind="stable")
     places = np.unique(np.linspace(0, (len(order) - 1) / 2, _ROWS).astype(int))
     rows = [
         Row(

@@ -10,7 +10,7 @@ from canmt.model.config import Decoding
 from canmt.neural.batching import map_batched, run_batches, sorted_batches
 from canmt.text.sentences import join_sentences, split_sentences
 
-SCORING_TOKENS = 2048
+_SCORING_TOKENS = 2048
 _SEARCH_TOKENS = 4096  # in one batch, over all beams
 _LIMIT_STEP = 16
 _MOST_TOKENS_UNSPLIT = 16  # a model that learnt from single sentences drops some when it is given several
@@ -67,7 +67,7 @@ class Translator:
     def force(self, sources: Sequence[str], targets: Sequence[str]) -> list[Forced]:
         pairs, backend = encode_pairs(self.codec, sources, targets), self.load()
         ids = [(pair.source, pair.target) for pair in pairs]
-        results = map_batched(backend.log_probs, ids, longer_side, SCORING_TOKENS, backend.batches_at_once)
+        results = map_batched(backend.log_probs, ids, longer_side, _SCORING_TOKENS, backend.batches_at_once)
         given = len(self.codec.target_prefix)
         return [Forced(result[given:], pair.truncated) for result, pair in zip(results, pairs, strict=True)]
 
