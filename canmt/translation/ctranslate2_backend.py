@@ -8,19 +8,23 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import ctranslate2
+import numpy as np
 
 from canmt.model.codec import Ids
 from canmt.model.config import Decoding
 from canmt.neural.fingerprint import fingerprint
 from canmt.storage import cache_folder
+from canmt.translation.translator import within_logit_limit
 
 Convert = Callable[[Path], object]  # writes a CTranslate2 model into a new folder
 
 _MAX_WORKERS = 4
+_LEAST_LOGIT = -1e4  # a token that a model forbids has minus infinity
 _CHECKSUM_FILE = "checksum"
 
 
@@ -106,6 +110,36 @@ class CTranslate2Backend:
             max_input_length=0,
         )
         return [result.log_probs for result in results]
+
+    def log_probs_and_entropies(self, pairs: list[tuple[Ids, Ids]]) -> list[list[list[float]]]:
+        """CTranslate2 gives whole distributions only in search, so each target is its own prefix."""
+        found = []
+        for part in within_logit_limit(pairs, len(self._target_tokens)):
+            results = self._model.translate_batch(
+                [_spelled(source, self._source_tokens) for source, _ in part],
+                [_spelled(target, self._target_tokens) for _, target in part],
+                max_batch_size=math.ceil(len(part) / self._workers),
+                beam_size=1,
+                max_input_length=0,
+                min_decoding_length=0,
+                max_decoding_length=max(len(target) for _, target in part),
+                return_logits_vocab=True,
+            )
+            found += [
+                _read(result.logits[0], target) for result, (_, target) in zip(results, part, strict=True)
+            ]
+        return found
+
+
+def _read(steps: list[ctranslate2.StorageView], target: Ids) -> list[list[float]]:
+    """The target's log-probabilities and the entropies, from each step's logits."""
+    on_cpu = (step if step.device == "cpu" else step.to_device(ctranslate2.Device.cpu) for step in steps)
+    logits = np.array(list(islice(on_cpu, len(target))))
+    logits = (logits - logits.max(1, keepdims=True)).clip(min=_LEAST_LOGIT)
+    weights = np.exp(logits)
+    totals = weights.sum(1)
+    log_probs = logits[range(len(target)), target] - np.log(totals)
+    return [log_probs.tolist(), (np.log(totals) - np.einsum("ij,ij->i", weights, logits) / totals).tolist()]
 
 
 def _checksum(folder: Path) -> bytes:

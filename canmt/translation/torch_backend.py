@@ -10,8 +10,7 @@ from transformers import GenerationConfig
 from canmt.model.codec import Ids
 from canmt.model.config import Decoding
 from canmt.model.transformer import Transformer
-
-_LOGITS_AT_ONCE = 1 << 26
+from canmt.translation.translator import within_logit_limit
 
 
 class TorchBackend:
@@ -53,15 +52,12 @@ class TorchBackend:
         return [row[0] for row in self._forced(pairs, entropies=False)]
 
     def log_probs_and_entropies(self, pairs: list[tuple[Ids, Ids]]) -> list[list[list[float]]]:
-        """For each pair, its tokens' log-probabilities, and the entropy at each of their places."""
         return list(self._forced(pairs, entropies=True))
 
     @torch.no_grad()
     def _forced(self, pairs: list[tuple[Ids, Ids]], entropies: bool) -> Iterator[list[list[float]]]:
-        logits_per_pair = max(len(target) for _, target in pairs) * self.model.config.vocab_size
-        size = max(1, _LOGITS_AT_ONCE // logits_per_pair)
-        for start in range(0, len(pairs), size):
-            sources, targets = map(list, zip(*pairs[start : start + size], strict=True))
+        for part in within_logit_limit(pairs, self.model.config.vocab_size):
+            sources, targets = map(list, zip(*part, strict=True))
             shifted = self._padded([(self._start, *target[:-1]) for target in targets])
             output = self.model(**self._encoder_inputs(sources), decoder_input_ids=shifted, use_cache=False)
             log_probs = output.logits.float().log_softmax(2)

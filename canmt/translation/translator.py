@@ -1,6 +1,6 @@
 """Translates and scores text in one direction, whatever the model and back end."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple, Protocol
@@ -9,8 +9,10 @@ from canmt.model.codec import SOURCE, TARGET, Codec, Ids
 from canmt.model.config import Decoding
 from canmt.neural.batching import map_batched, run_batches, sorted_batches
 from canmt.text.sentences import join_sentences, split_sentences
+from canmt.windows import windows
 
 _SCORING_TOKENS = 2048
+_LOGITS_AT_ONCE = 1 << 26
 _SEARCH_TOKENS = 4096  # in one batch, over all beams
 _LIMIT_STEP = 16
 _MAX_TOKENS_UNSPLIT = 16  # a model that learnt from single sentences drops some when it is given several
@@ -28,6 +30,9 @@ class Backend(Protocol):
 
     def log_probs(self, pairs: list[tuple[Ids, Ids]]) -> list[list[float]]:
         """The log-probability of each target token, given its source and the tokens before it."""
+
+    def log_probs_and_entropies(self, pairs: list[tuple[Ids, Ids]]) -> list[list[list[float]]]:
+        """For each pair, its tokens' log-probabilities, and the entropy at each of their places."""
 
 
 class Reranker(Protocol):
@@ -57,6 +62,8 @@ class Forced(NamedTuple):
     log_probs: list[float]  # of each token, EOS included
     truncated: bool
     unknown: float  # as in `EncodedPair`
+    ids: Ids
+    entropies: list[float]  # of the model's choice at each token, if they were asked for
 
 
 class EncodedPair(NamedTuple):
@@ -90,8 +97,12 @@ def encode_pairs(codec: Codec, sources: Sequence[str], targets: Sequence[str]) -
     ]
 
 
-def longer_side(pair: tuple[Ids, Ids]) -> int:
-    """The length by which pairs are batched."""
+def within_logit_limit(pairs: list[tuple[Ids, Ids]], vocabulary: int) -> Iterator[list[tuple[Ids, Ids]]]:
+    """A batch in parts whose logits fit into memory."""
+    return windows(pairs, max(1, _LOGITS_AT_ONCE // (vocabulary * max(len(target) for _, target in pairs))))
+
+
+def _longer_side(pair: tuple[Ids, Ids]) -> int:
     return max(map(len, pair))
 
 
@@ -101,15 +112,21 @@ class Translator:
     def __init__(self, codec: Codec, backend: str, load_backend: Callable[[], Backend]) -> None:
         self.codec, self.backend, self.load = codec, backend, cache(load_backend)
 
-    def force(self, sources: Sequence[str], targets: Sequence[str]) -> list[Forced]:
+    def force(self, sources: Sequence[str], targets: Sequence[str], entropies: bool = False) -> list[Forced]:
         """Scores each target as the translation of its source."""
         pairs, backend = encode_pairs(self.codec, sources, targets), self.load()
+
+        def run(batch: list[tuple[Ids, Ids]]) -> list[list[list[float]]]:
+            if entropies:
+                return backend.log_probs_and_entropies(batch)
+            return [[log_probs, []] for log_probs in backend.log_probs(batch)]
+
         ids = [(pair.source, pair.target) for pair in pairs]
-        results = map_batched(backend.log_probs, ids, longer_side, _SCORING_TOKENS, backend.batches_at_once)
-        given = len(self.codec.target_prefix)
+        results = map_batched(run, ids, _longer_side, _SCORING_TOKENS, backend.batches_at_once)
+        own = slice(len(self.codec.target_prefix), None)
         return [
-            Forced(result[given:], pair.truncated, pair.unknown)
-            for result, pair in zip(results, pairs, strict=True)
+            Forced(log_probs[own], pair.truncated, pair.unknown, pair.target[own], spreads[own])
+            for (log_probs, spreads), pair in zip(results, pairs, strict=True)
         ]
 
     def translate(

@@ -116,6 +116,18 @@ def test_a_frozen_translator_gives_identical_translations_and_scores(made):
     assert last[1] < first[1]
 
 
+def test_both_back_ends_give_the_same_entropies(made):
+    model = open_translation_model(str(made.model), EN_DE)
+    stock, converted = (
+        open_translator(model, name).force([*SOURCES, "the dog"], [*TARGETS, ""], entropies=True)
+        for name in BACKENDS
+    )
+    for one, other in zip(stock, converted, strict=True):
+        assert len(one.ids) == len(one.entropies) > 0
+        assert other.log_probs == pytest.approx(one.log_probs, abs=1e-3)
+        assert other.entropies == pytest.approx(one.entropies, abs=1e-3)
+
+
 def test_both_back_ends_score_the_loss_that_training_validated(made):
     sources, targets = zip(*toy.DEV[:6], strict=True)
     for scorer, loss in zip(("tp", "canmt"), made.summary["validation"]["losses"], strict=True):

@@ -152,11 +152,16 @@ def test_command_prints_each_translation_with_its_quality(cli, toy_model, toy_fi
     assert cli("translate", "--model", toy_model, "--text").stdout == f"\n{toy.TARGETS[0]}\n"
 
 
-def test_a_converted_model_translates_without_torch(model, toy_model):
+@pytest.mark.parametrize(
+    "job",
+    [
+        "canmt.load({!r}).translate(['a'])",
+        "canmt.score('canmt-plus:light=true', ['a'], sources=['b'], model={!r}, cache=False)",
+    ],
+)
+def test_a_converted_model_runs_without_torch(model, toy_model, job):
     model.translate(["a"])
-    program = (
-        f"import canmt, sys; canmt.load({str(toy_model)!r}).translate(['a']); print('torch' in sys.modules)"
-    )
+    program = f"import canmt, sys; {job.format(str(toy_model))}; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
 
 

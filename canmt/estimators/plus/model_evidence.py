@@ -1,19 +1,15 @@
 """What a CANMT model's two halves say about a translation, token by token."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from canmt.model.codec import SOURCE, TARGET
 from canmt.model.own_model import OwnModel
-from canmt.neural.batching import map_batched
-from canmt.neural.devices import pick_device
 from canmt.text.words import overlapping, piece_spans, word_spans
 from canmt.translation.backends import open_translator
-from canmt.translation.torch_backend import TorchBackend
-from canmt.translation.translator import encode_pairs, longer_side
+from canmt.translation.translator import Forced
 
-_BATCH_TOKENS = 1024
 _MOST_CHARACTERS_IN_A_TOKEN = 6
 
 
@@ -21,7 +17,7 @@ class Tokens(NamedTuple):
     """One text, as the half that predicts it saw it. Its last token is the end mark."""
 
     log_probs: np.ndarray
-    entropies: np.ndarray
+    entropies: np.ndarray  # only of the translator
     pieces: list[str]
     truncated: bool
     unknown: float
@@ -49,35 +45,31 @@ class ModelEvidence:
     """Runs a CANMT model in both directions, for each segment's `Evidence`."""
 
     def __init__(self, model: OwnModel, device: str) -> None:
-        self._search, self._decoding = open_translator(model, device=device), model.decoding
-        self._translator, self._reconstructor = _Half(model, device), _Half(model.reconstructor(), device)
+        self._decoding = model.decoding
+        self._translator, self._reconstructor = (
+            open_translator(half, device=device) for half in (model, model.reconstructor())
+        )
+        self._spellings = model.codec.tokens()
+        self._translator.load()
+        self._reconstructor.load()
 
     def __call__(self, sources: list[str], translations: list[str]) -> list[Evidence]:
         # No more of a source is translated than can be scored.
-        starts = [source[: _MOST_CHARACTERS_IN_A_TOKEN * self._search.codec.max_tokens] for source in sources]
-        both = translations + [output.text for output in self._search.translate(starts, self._decoding)]
-        written, rebuilt = self._translator(sources * 2, both), self._reconstructor(both, sources * 2)
+        longest = _MOST_CHARACTERS_IN_A_TOKEN * self._translator.codec.max_tokens
+        own = self._translator.translate([source[:longest] for source in sources], self._decoding)
+        both = translations + [output.text for output in own]
+        written = self._tokens(self._translator.force(sources * 2, both, entropies=True), TARGET)
+        rebuilt = self._tokens(self._reconstructor.force(both, sources * 2), SOURCE)
         return list(map(Evidence, written, rebuilt, written[len(sources) :], rebuilt[len(sources) :]))
 
-
-class _Half:
-    """The translator or the reconstructor. It runs in PyTorch, since CTranslate2 gives no entropies."""
-
-    def __init__(self, model: OwnModel, device: str) -> None:
-        self._codec, self._spellings = model.codec, model.codec.tokens()[1]
-        self._backend = TorchBackend(model.load_torch().to(pick_device(device)))
-
-    def __call__(self, given: Sequence[str], predicted: Sequence[str]) -> list[Tokens]:
-        pairs, skipped = encode_pairs(self._codec, given, predicted), len(self._codec.target_prefix)
-        ids = [(pair.source, pair.target) for pair in pairs]
-        results = map_batched(self._backend.log_probs_and_entropies, ids, longer_side, _BATCH_TOKENS)
+    def _tokens(self, results: list[Forced], side: int) -> list[Tokens]:
         return [
             Tokens(
-                np.array(log_probs[skipped:]),
-                np.array(entropies[skipped:]),
-                [self._spellings[number] for number in pair.target[skipped:]],
-                pair.truncated,
-                pair.unknown,
+                np.array(forced.log_probs),
+                np.array(forced.entropies),
+                [self._spellings[side][number] for number in forced.ids],
+                forced.truncated,
+                forced.unknown,
             )
-            for (log_probs, entropies), pair in zip(results, pairs, strict=True)
+            for forced in results
         ]

@@ -76,8 +76,7 @@ class CanmtPlus(Scorer):
         if self._entailment:
             fields["entailment"] = self._entailment.signature_fields()["weights"]
         if self._model:
-            searcher = choose_backend(self._model, "auto", self.context.device)
-            fields |= self._model.signature_fields(searcher) | self._model.signature_fields("torch")
+            fields |= self._model.signature_fields(choose_backend(self._model, "auto", self.context.device))
         return fields
 
     def load(self) -> None:
