@@ -34,8 +34,13 @@ check-gpu: $(INSTALLED)
 	$(BIN)/pytest tests/gpu/check_gpu.py $(ARGS)
 	$(BIN)/python -m canmt.benchmarks.speed gpu-training
 
-bench: $(INSTALLED)
+bench: $(INSTALLED) $(BIN)/ovc
 	$(BIN)/python -m canmt.benchmarks.speed $(ARGS)
+
+# OpenVINO runs as well without the package by which it reports its use.
+$(BIN)/ovc: | $(INSTALLED)
+	$(BIN)/pip install --quiet --constraint constraints.txt openvino nncf
+	$(BIN)/pip uninstall --quiet --yes openvino-telemetry
 
 # Hours on a CPU; a second call resumes. One process a core beats one process on all of them.
 PROCESSES ?= 2

@@ -5,7 +5,7 @@ import math
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 from canmt.benchmarks.datasets import load_parallel
 from canmt.benchmarks.speed.estimators import LANG, captions, with_estimator
 from canmt.benchmarks.speed.harness import Agreement, Benchmark, Result, Timing, correlated, timed
+from canmt.benchmarks.speed.limit import count_operations, product_rate
 from canmt.benchmarks.speed.training_steps import TOKENS, both_learn, per_tokens, training_steps
 from canmt.data.languages import LanguagePair
 from canmt.data.segments import Segment
@@ -26,6 +27,7 @@ from canmt.scoring.scorer import Context, Scorer
 from canmt.training.config import TrainingConfig, build_config
 
 _STEPS, _UNTIMED_STEPS, _PASSES = 12, 2, 30
+_TRAINING_TARGETS = {"float32": 1.5, "bfloat16": 3}
 _LEAST_PEARSON = 0.98  # the two sides draw other dropout masks
 
 
@@ -47,18 +49,29 @@ def benchmark(size: float) -> Iterator[Result]:
         texts = {"train": pairs, "test": list(zip(sources, references, strict=True))}
         times = _in_fairseq(python, folder, config, pieces, texts)
         peer = per_tokens(times["steps"], _UNTIMED_STEPS)
+        first = build_config({"preset": "small", "training": {"max_steps": _UNTIMED_STEPS}})
+        counted: list[Sequence[float]] = []
+        operations: float = count_operations(
+            lambda: counted.extend(training_steps(first, pieces, pairs, "cpu"))
+        )
+        operations *= TOKENS / sum(step[2] for step in counted)
         for precision in ["float32", "bfloat16"] if has_bfloat16(torch.device("cpu")) else ["float32"]:
             own = build_config({"preset": "small", "training": schedule | {"precision": precision}})
             ours = per_tokens(training_steps(own, pieces, pairs, "cpu"), _UNTIMED_STEPS)
             name, work = f"training CANMT, {precision}", f"Multi30k, {TOKENS:,} target tokens"
-            yield Result(
-                name, work, "fairseq: the Transformer, float32", peer, ours, 2, both_learn(ours, peer)
-            )
+            least, target = operations / product_rate(getattr(torch, precision)), _TRAINING_TARGETS[precision]
+            peer_name = "fairseq: the Transformer, float32"
+            yield Result(name, work, peer_name, peer, ours, target, both_learn(ours, peer), least)
 
         passes, segments = Timing(**times["passes"]), list(map(Segment, references, sources))
         result = partial(Result, data=data, peer_name=f"fairseq: {_PASSES} passes, float32", peer=passes)
         dropout = _score("d-tp", folder / "model", segments)
-        yield result("d-tp", ours=dropout, target=3, agreement=correlated(_LEAST_PEARSON, dropout, passes))
+        agreement = correlated(_LEAST_PEARSON, dropout, passes)
+        scorer = _scorer("d-tp", folder / "model")
+        least = count_operations(partial(run_scorer, scorer, segments, cache=False)) / product_rate(
+            torch.float32
+        )
+        yield result("d-tp", ours=dropout, target=4, agreement=agreement, least_seconds=least)
         quality = _score("canmt", with_estimator(str(folder / "model"), folder / "canmt"), segments)
         finite = Agreement("another score", all(map(math.isfinite, quality.values)))
         yield result("canmt (Q)", ours=quality, target=30, agreement=finite)
@@ -97,13 +110,17 @@ def _in_fairseq(
     return json.loads((folder / "times.json").read_bytes())
 
 
-def _score(name: str, model: Path, segments: list[Segment]) -> Timing:
-    def warmed_up() -> Scorer:
-        scorer = create_scorer(name, Context(LanguagePair.parse(LANG), str(model), device="cpu"))
-        run_scorer(scorer, [Segment("Noch nicht.", "Not yet.")], cache=False)
-        return scorer
+def _scorer(name: str, model: Path) -> Scorer:
+    """Warmed up."""
+    scorer = create_scorer(name, Context(LanguagePair.parse(LANG), str(model), device="cpu"))
+    run_scorer(scorer, [Segment("Noch nicht.", "Not yet.")], cache=False)
+    return scorer
 
-    return timed(warmed_up, lambda scorer: run_scorer(scorer, segments, cache=False).values)
+
+def _score(name: str, model: Path, segments: list[Segment]) -> Timing:
+    return timed(
+        partial(_scorer, name, model), lambda scorer: run_scorer(scorer, segments, cache=False).values
+    )
 
 
 BENCHMARKS: dict[str, Benchmark] = {"fairseq": benchmark}

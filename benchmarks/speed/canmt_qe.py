@@ -1,15 +1,15 @@
 """`canmt-qe` against `transformers` running the same encoder, with the same adapters and head, on the CPU."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from canmt.benchmarks.speed.harness import Benchmark, Result
-from canmt.benchmarks.speed.learned import exact_and_fast, one_system
-from canmt.benchmarks.speed.peers import BATCH_SIZE, Peer
+from canmt.benchmarks.speed.peers import BATCH_SIZE, Peer, by_length
+from canmt.benchmarks.speed.race import Race
 from canmt.data.segments import Segment
 
-_TARGETS = (2.0, 4.0)
+_TARGETS = (2.0, 4.0)  # on many systems: exact, fast
 _TOLERANCE = 1e-2  # on a scale of 100
 _STOCK_NAMES = {
     "project": ("attention.self.query_proj", "attention.self.key_proj", "attention.self.value_proj"),
@@ -21,10 +21,7 @@ _STOCK_NAMES = {
 
 def benchmark(size: float) -> Iterator[Result]:
     """The peer gives no spans, and has its batches sorted by length."""
-    data, segments = one_system(size)
-    yield from exact_and_fast(
-        "canmt-qe", "canmt-qe", data, segments, "transformers", _peer, _TARGETS, _TOLERANCE
-    )
+    return Race("canmt-qe", "canmt-qe", "transformers", _peer, _TOLERANCE).results(size, _TARGETS)
 
 
 def _peer() -> Peer:
@@ -44,15 +41,16 @@ def _peer() -> Peer:
         for name, parts in _STOCK_NAMES.items():
             for part, weight in zip(parts, getattr(own, name).weight.chunk(len(parts)), strict=True):
                 layer.get_submodule(part).weight.data = weight
-    return partial(_score, AutoTokenizer.from_pretrained(encoder), stock, ours.head, shape.read_layers)
+    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    return Peer(partial(_score, tokenizer, stock, ours.head, shape.read_layers), stock)
 
 
 def _score(
-    tokenizer: Any, stock: Any, head: Any, layers: tuple[int, ...], segments: list[Segment]
+    tokenizer: Any, stock: Any, head: Any, layers: tuple[int, ...], segments: Sequence[Segment]
 ) -> list[float]:
     import torch
 
-    ordered = sorted(segments, key=lambda each: len(each.source or "") + len(each.translation))
+    ordered = by_length(segments)
     values: dict[Segment, float] = {}
     for start in range(0, len(ordered), BATCH_SIZE):
         batch = ordered[start : start + BATCH_SIZE]

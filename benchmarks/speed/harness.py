@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 Loaded = TypeVar("Loaded")
+_NEAR_THE_LIMIT = 0.85
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,21 @@ class Result:
     ours: Timing
     target: float  # the least speed-up that counts
     agreement: Agreement
+    least_seconds: float | None = None  # that our matrix products would take at the machine's best rate
 
     @property
     def speed_up(self) -> float:
         return self.peer.scoring_seconds / self.ours.scoring_seconds
 
     @property
+    def share_of_limit(self) -> float | None:
+        return self.least_seconds and self.least_seconds / self.ours.scoring_seconds
+
+    @property
     def met(self) -> bool:
-        """Speed counts only with the right scores."""
-        return self.speed_up >= self.target and self.agreement.holds
+        """By the speed-up, or because the machine allows little more; and only with the right scores."""
+        fast_enough = self.speed_up >= self.target or (self.share_of_limit or 0) >= _NEAR_THE_LIMIT
+        return fast_enough and self.agreement.holds
 
 
 Benchmark = Callable[[float], Iterable[Result]]  # given the size: 1 is the usual amount of data

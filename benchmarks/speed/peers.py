@@ -2,12 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from canmt.data.segments import Segment
 
-Peer = Callable[[Sequence[Segment]], list[float]]
+Scoring = Callable[[Sequence[Segment]], list[float]]
 
 BATCH_SIZE = 16
+
+
+class Peer(NamedTuple):
+    """A package's way to score, and the PyTorch module that it calls for most of the work."""
+
+    score: Scoring
+    encoder: Any
+
+
+def by_length(segments: Sequence[Segment]) -> list[Segment]:
+    """In the order that wastes least on padding."""
+    return sorted(segments, key=lambda each: len(each.source or "") + len(each.translation))
 
 
 def comet_peer(folder: Path) -> Peer:
@@ -24,7 +37,7 @@ def comet_peer(folder: Path) -> Peer:
         ]
         return model.predict(samples, batch_size=BATCH_SIZE, gpus=0, progress_bar=False).scores
 
-    return score
+    return Peer(score, model.encoder.model)
 
 
 def bleurt_peer(folder: Path) -> Peer:
@@ -47,7 +60,7 @@ def bleurt_peer(folder: Path) -> Peer:
             values += model(**inputs).logits.flatten().tolist()
         return values
 
-    return score
+    return Peer(score, model)
 
 
 def bertscore_peer(folder: Path, layer: int) -> Peer:
@@ -61,4 +74,4 @@ def bertscore_peer(folder: Path, layer: int) -> Peer:
         references = [list(segment.references) for segment in segments]
         return scorer.score(candidates, references, batch_size=BATCH_SIZE)[2].tolist()
 
-    return score
+    return Peer(score, scorer._model)

@@ -9,10 +9,11 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from canmt.benchmarks.speed.harness import Result
+from canmt.benchmarks.speed.limit import described_rates
 
 _COLUMNS = (
     *("Ours", "Data", "Peer", "Peer load", "Our load", "Peer s", "Our s"),
-    *("Speed-up", "By CPU time", "Agreement", "Target"),
+    *("Speed-up", "By CPU time", "Of the limit", "Agreement", "Target"),
 )
 _PACKAGES = (
     "canmt",
@@ -23,6 +24,8 @@ _PACKAGES = (
     "bert-score",
     "sacrebleu",
     "ctranslate2",
+    "onnxruntime",
+    "openvino",
 )
 
 
@@ -31,6 +34,8 @@ def markdown(results: Sequence[Result], not_run: Sequence[str]) -> str:
     rows = [_COLUMNS, ["---"] * len(_COLUMNS), *map(_cells, results)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     method = "Seconds of wall time, cache off. The speed-up leaves loading out."
+    if any(result.least_seconds for result in results):
+        method += f" The limit is the machine's rate of matrix products: {described_rates()}."
     return "\n\n".join([table, *(f"Not run: {reason}" for reason in not_run), method, _machine()]) + "\n"
 
 
@@ -44,6 +49,7 @@ def _cells(result: Result) -> list[str]:
         *(f"{amount:.2f}" for amount in seconds),
         f"{result.speed_up:.2f}x",
         f"{peer.cpu_seconds / ours.cpu_seconds:.2f}x" if ours.cpu_seconds else "",
+        f"{result.share_of_limit:.0%}" if result.share_of_limit else "",
         agreement.description + ("" if agreement.holds else " (too far)"),
         f"{result.target:.3g}x {'met' if result.met else 'MISSED'}",
     ]

@@ -104,7 +104,7 @@ def benchmark(size: float) -> Iterator[Result]:
             )
             bare = time(partial(_ctranslate2, folder, converted, precision, cores))
             torch.set_num_threads(cores)  # CTranslate2 has set its own number for this thread
-            yield Result(label, data, f"CTranslate2, {precision}", bare, ours, 1 / 1.35, _as_good(ours, bare))
+            yield Result(label, data, f"CTranslate2, {precision}", bare, ours, 1 / 1.2, _as_good(ours, bare))
 
 
 BENCHMARKS: dict[str, Benchmark] = {"translation": benchmark}

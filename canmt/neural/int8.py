@@ -31,10 +31,14 @@ class Int8Product:
         turned, steps = self._turned(rows, _LARGEST)
         # The conversion cuts the fraction off, so the added half rounds.
         shifted = torch.addcmul(turned.new_tensor(_ZERO + 0.5), turned, 1 / steps, out=turned)
-        products = torch.ops.onednn.qlinear_pointwise(
-            shifted.to(torch.uint8), 1.0, _ZERO, *self._weight, None, 1.0, 0, torch.float32, "none", [], ""
-        )
+        products = self.of_integers(shifted.to(torch.uint8))
         return torch.addcmul(self._bias, products, steps, out=products).view(*rows.shape[:-1], -1)
+
+    def of_integers(self, rows: Tensor) -> Tensor:
+        """The bare product, of rows that are turned and rounded already."""
+        return torch.ops.onednn.qlinear_pointwise(
+            rows, 1.0, _ZERO, *self._weight, None, 1.0, 0, torch.float32, "none", [], ""
+        )
 
     def _turned(self, rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
         """With each row's value of one integer step."""

@@ -37,7 +37,7 @@ def test_pretrained_roberta_agrees_with_the_package(unavailable):
     segments = [*SEGMENTS[:6], SEVERAL]
     result = scored("bertscore:checkpoint=FacebookAI/roberta-base", segments)
     assert "|layer:10|checkpoint:FacebookAI/roberta-base|" in result.signature
-    assert_same_scores(result.values, bertscore_peer(folder, 10)(segments))
+    assert_same_scores(result.values, bertscore_peer(folder, 10).score(segments))
 
 
 @pytest.mark.parametrize("layer", [1, 2])
@@ -45,7 +45,7 @@ def test_pretrained_roberta_agrees_with_the_package(unavailable):
 def test_agrees_with_the_package_and_flags_what_it_cuts(tmp_path, build, layer):
     folder = build(tmp_path / "model")
     result = scored(f"bertscore:checkpoint={folder}:layer={layer}", [*SEGMENTS, SEVERAL])
-    assert_same_scores(result.values, bertscore_peer(folder, layer)([*SEGMENTS, SEVERAL]))
+    assert_same_scores(result.values, bertscore_peer(folder, layer).score([*SEGMENTS, SEVERAL]))
     assert [score.truncated for score in result.scores] == [*TOO_LONG, False]
 
 
@@ -57,7 +57,7 @@ def test_other_architectures_agree_with_the_package(bert, tmp_path, kind):
     config = transformers.AutoConfig.for_model(kind, **shape, **relative)
     scrambled(transformers.AutoModel.from_config(config)).save_pretrained(folder)
     result = scored(f"bertscore:checkpoint={folder}:layer=1", SEGMENTS[:6])
-    assert_same_scores(result.values, bertscore_peer(folder, 1)(SEGMENTS[:6]))
+    assert_same_scores(result.values, bertscore_peer(folder, 1).score(SEGMENTS[:6]))
 
 
 def test_text_without_tokens_scores_zero_in_silence(bert, capfd):

@@ -50,7 +50,7 @@ def bleurt20_style(tmp_path_factory):
 def test_agrees_with_the_package_and_flags_what_it_cuts(request, style):
     folder = request.getfixturevalue(style)
     result = scored(f"bleurt:checkpoint={folder}")
-    assert_same_scores(result.values, bleurt_peer(folder)(SEGMENTS))
+    assert_same_scores(result.values, bleurt_peer(folder).score(SEGMENTS))
     assert [score.truncated for score in result.scores] == TOO_LONG
 
 

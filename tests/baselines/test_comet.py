@@ -78,7 +78,7 @@ def rewrite(folder, change):
 def test_agrees_with_the_package_and_flags_what_it_cuts(build, name, kind, settings):
     folder = build(kind, **settings)
     with quiet():
-        expected = comet_peer(folder)(SEGMENTS if name in ("comet", "xcomet") else WITHOUT_REFERENCES)
+        expected = comet_peer(folder).score(SEGMENTS if name in ("comet", "xcomet") else WITHOUT_REFERENCES)
     result = scored(f"{name}:checkpoint={folder}")
     assert_same_scores(result.values, expected)
     assert [score.truncated for score in result.scores] == [*TOO_LONG[:-1], name in ("comet", "xcomet")]

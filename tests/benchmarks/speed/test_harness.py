@@ -1,8 +1,14 @@
 import math
+from dataclasses import replace
+from functools import partial
+
+import torch
 
 from canmt.benchmarks.speed.__main__ import run
 from canmt.benchmarks.speed.harness import Result, Timing, correlated, timed, within
+from canmt.benchmarks.speed.limit import count_operations
 from canmt.errors import UnavailableError
+from canmt.neural.linears import FastLinear
 
 
 def timing(seconds, values):
@@ -19,6 +25,18 @@ def test_a_target_needs_both_speed_and_agreement():
     assert not result(3.1, [1.0, 2.0]).met
     assert not result(1.0, [1.0, 2.001]).met
     assert not result(1.0, [1.0, math.nan]).met
+
+
+def test_a_target_is_also_met_near_the_machines_limit():
+    assert replace(result(4.0, [1.0, 2.0]), least_seconds=3.4).met
+    assert not replace(result(4.0, [1.0, 2.0]), least_seconds=3.3).met
+    assert not replace(result(4.0, [1.0, 2.001]), least_seconds=4.0).met
+
+
+def test_products_are_counted_in_either_library():
+    layer, rows = torch.nn.Linear(5, 7), torch.ones(2, 3, 5)
+    for product in (layer, FastLinear(layer, dtype=torch.float32)):
+        assert count_operations(partial(product, rows)) == 2 * 6 * 5 * 7
 
 
 def test_correlation_is_held_to_its_floor():
@@ -39,5 +57,5 @@ def test_the_table_shows_misses_and_benchmarks_that_could_not_run(tmp_path, caps
     assert not run(benchmarks, 1, tmp_path / "bench.md")
     printed = capsys.readouterr().out
     assert printed == (tmp_path / "bench.md").read_text()
-    for text in ("| 3.00x | 3.00x | identical | 2x met |", "2x MISSED", "Not run: absent: no weights"):
+    for text in ("| 3.00x | 3.00x |  | identical | 2x met |", "2x MISSED", "Not run: absent: no weights"):
         assert text in printed
