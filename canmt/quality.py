@@ -100,12 +100,13 @@ class Model:
         return list(map(self._result, texts, lines, self._estimates(texts, lines)))
 
     def _result(self, source: str, line: Line, estimate: Score | None) -> Translation:
+        read_unknown = (
+            UNKNOWN_TOKENS in estimate.flags if estimate else any(output.unknown for output in line.outputs)
+        )
         flags = {
             TRUNCATED: any(output.cut_off for output in line.outputs),
             COPIED: bool(line.outputs) and is_copy(without_verbatim(source), without_verbatim(line.text)),
-            UNKNOWN_TOKENS: UNKNOWN_TOKENS in estimate.flags
-            if estimate
-            else any(output.unknown for output in line.outputs),
+            UNKNOWN_TOKENS: read_unknown or any(output.wrote_unknown for output in line.outputs),
         }
         quality = estimate.value if estimate and estimate.reason is None else None
         fields = (source, line.text, quality, flags[TRUNCATED], flags[COPIED], flags[UNKNOWN_TOKENS])

@@ -54,5 +54,5 @@ def mean_log_probs(results: Sequence["Forced"]) -> list[Score]:
     """Each forced decoding's mean token log-probability."""
     return [
         checked_for_unknown(Score(fmean(log_probs), (), truncated, {"log_probs": log_probs}), unknown)
-        for log_probs, truncated, unknown in results
+        for log_probs, truncated, unknown, *_ in results
     ]

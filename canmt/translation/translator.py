@@ -50,6 +50,7 @@ class Output(NamedTuple):
     parts: list[tuple[str, str]]  # sources and translations: several, if the input had to be split
     cut_off: bool  # search met its length limit before EOS
     unknown: float = 0.0  # the share of the input that the model read as <unk>
+    wrote_unknown: bool = False  # as T5 does for "Ä"; the text then lacks those characters
 
     @property
     def text(self) -> str:
@@ -142,6 +143,7 @@ class Translator:
                 [(text, self.codec.decode(found[ids]) if text.strip() else "") for text, ids in parts],
                 any(found[ids][-1] != self.codec.end for text, ids in parts if text.strip()),
                 self.codec.unknown_share(whole, whole_ids, SOURCE),
+                any(self.codec.unknown[TARGET] in found[ids] for text, ids in parts if text.strip()),
             )
             for whole, whole_ids, parts in zip(texts, encoded, split, strict=True)
         ]

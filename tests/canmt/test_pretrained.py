@@ -79,6 +79,19 @@ def test_translate_gives_no_quality_for_text_that_the_model_cannot_read(made):
     assert (clean.quality < 0, partly.quality < 0, mostly.quality) == (True, True, None)
 
 
+def test_a_translation_in_which_the_model_wrote_an_unknown_token_is_flagged(made, monkeypatch):
+    model, codec = (
+        canmt.load(made.model, backend="torch"),
+        open_translation_model(str(made.model), EN_DE).codec,
+    )
+    for text, flagged in (("der Hund", False), ("der 猫 Hund", True)):
+        found = [codec.encode_targets([text])]
+        monkeypatch.setattr(
+            "canmt.translation.torch_backend.TorchBackend.search", lambda *_, found=found: found
+        )
+        assert model.translate(["the dog"])[0].unknown_tokens == flagged
+
+
 def test_the_unknown_share_counts_letters_on_either_side(made):
     codec = open_translation_model(str(made.base), EN_DE).codec
     sources, targets = (
