@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from canmt.baselines.bertscore import BertScore
 from canmt.baselines.bleu import Bleu
@@ -10,15 +10,18 @@ from canmt.data.languages import LanguagePair
 from canmt.data.segments import Segment
 from canmt.errors import InputError
 from canmt.scoring.flags import TRUNCATED
-from canmt.scoring.model_scorer import MODEL_LICENCE, sides
+from canmt.scoring.model_scorer import MODEL_LICENCE, own_model, sides
 from canmt.scoring.scorer import Score, Scorer, Setting
 from canmt.scoring.unknown import SHARE, checked_for_unknown
 
-_OWN_SETTINGS = {"model": "", "backend": "auto", "prefix": ""}
+if TYPE_CHECKING:
+    from canmt.model.translation_model import TranslationModel
+
+_OWN_SETTINGS = {"model": "", "backend": "auto", "prefix": "", "own": False}
 
 
 class RoundTrip(Scorer):
-    """Takes the settings of its metric as well as its own."""
+    """Also takes its metric's settings. With `own`, a CANMT model's self-estimator translates back."""
 
     metric_class: ClassVar[type[Scorer]]
     batch_size = 128
@@ -28,22 +31,30 @@ class RoundTrip(Scorer):
         return cls.missing_package() or "needs --backward-model"
 
     def check(self) -> None:
-        from canmt.model.folder import is_model_folder
-        from canmt.model.opening import open_folder, open_translation_model
-        from canmt.starter import folder_of
         from canmt.translation.backends import open_translator
+
+        self.model = own_model(self).reconstructor() if self.settings["own"] else self._backward_model()
+        self._translator = open_translator(self.model, self.settings["backend"], self.context.device)
+        context = replace(self.context, lang=self._backward_pair() or self.model.lang)
+        settings = {key: str(self.settings[key]) for key in self.metric_class.defaults}
+        self._metric = self.metric_class(self.name, context, settings)
+
+    def _backward_model(self) -> "TranslationModel":
+        from canmt.model.opening import open_translation_model
 
         if not (name := self.settings["model"] or self.context.backward_model):
             raise InputError(f"{self.name} needs a model for the opposite direction: give --backward-model")
-        lang = self.context.lang
+        return open_translation_model(name, self._backward_pair(), self.settings["prefix"])
+
+    def _backward_pair(self) -> LanguagePair | None:
+        from canmt.model.folder import is_model_folder
+        from canmt.model.opening import open_folder
+        from canmt.starter import folder_of
+
+        lang = own_model(self).lang if self.settings["own"] else self.context.lang
         if lang is None and self.context.model and is_model_folder(forward := folder_of(self.context.model)):
             lang = LanguagePair.parse(open_folder(forward).config.lang)
-        backward = lang.reversed() if lang else None
-        self.model = open_translation_model(name, backward, self.settings["prefix"])
-        self._translator = open_translator(self.model, self.settings["backend"], self.context.device)
-        context = replace(self.context, lang=backward or self.model.lang)
-        settings = {key: str(self.settings[key]) for key in self.metric_class.defaults}
-        self._metric = self.metric_class(self.name, context, settings)
+        return lang.reversed() if lang else None
 
     def load(self) -> None:
         self._translator.load()

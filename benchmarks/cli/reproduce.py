@@ -14,7 +14,10 @@ from canmt.scoring.scorer import Context
 
 def reproduce(
     profile: Annotated[
-        str, Option(help="sample, published, quick, multi30k or full; or a suite file, ending in .toml.")
+        str,
+        Option(
+            help="sample, published, quick, multi30k, t5-small or full; or a suite file, ending in .toml."
+        ),
     ] = "quick",
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run folder; by default runs/PROFILE.")

@@ -15,6 +15,7 @@ from canmt.storage import check_writable
 
 SCORES, CORRELATIONS, TESTS, RANKING = "scores", "correlations.tsv", "significance.tsv", "ranking.tsv"
 COMPARE, _REPRODUCE, _EVALUATE = "canmt compare", "canmt reproduce", "canmt evaluate"
+UNFINISHED = "unfinished"  # a key of the marker file
 _FORMAT_VERSION = 1
 _REPORT = ("results.json", "report.pdf", "report.html", "figures", "tables")
 
@@ -64,6 +65,11 @@ class RunFolder:
                 raise InputError(
                     f"{self.path} holds {path.name}, which no canmt run wrote; choose another folder"
                 )
+
+    def holds_finished_run(self) -> bool:
+        """False also where a run has written only what it had so far."""
+        earlier = self._earlier(self._layout)
+        return earlier is not None and not earlier.get(UNFINISHED)
 
     @contextmanager
     def writing(self, provenance: Mapping[str, Any]) -> Iterator[Path]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from canmt.benchmarks.runs.folder import CORRELATIONS, RANKING, SCORES, TESTS, RunFolder
+from canmt.benchmarks.runs.folder import CORRELATIONS, RANKING, SCORES, TESTS, UNFINISHED, RunFolder
 from canmt.benchmarks.studies.challenge import challenge, challenge_rows
 from canmt.benchmarks.studies.correlations import CORRELATION_COLUMNS, correlation_rows
 from canmt.benchmarks.studies.evaluation_set import EvaluationSet, UnsupportedError
@@ -50,6 +50,7 @@ class Run:
     resamples: int = 1000
     command: str = ""
     rank_by: str = ""  # by default each data set's own: see `ranking_statistic`
+    finished: bool = True
 
     def __post_init__(self) -> None:
         if not FEWEST_RESAMPLES <= self.resamples <= MOST_RESAMPLES:
@@ -126,6 +127,7 @@ def _results_of(run: Run, explore: bool = False) -> Results:
     rankings = [one for selection in selections for one in _rankings(selection)]
     unranked = _unranked(selections, run.rank_by)
     provenance = provenance_of(run.tables, run.command, run.seed, run.resamples)
+    provenance |= {} if run.finished else {UNFINISHED: True}
     closing = provenance_blocks(run.tables, provenance)
     report = report_of(run.title, selections, challenges, missing, closing, run.bleu, run.paper)
     return Results(

@@ -164,7 +164,7 @@ class Scorer(ABC):
         for key, text in (settings or {}).items():
             if key not in self.defaults:
                 raise unknown(f"{name} setting", key, self.defaults)
-            self.settings[key] = _parse_setting(f"{name}:{key}", text, type(self.defaults[key]))
+            self.settings[key] = parse_setting(f"{name}:{key}", text, type(self.defaults[key]))
         self.check()
 
     @classmethod
@@ -240,7 +240,8 @@ class Scorer(ABC):
         return Corpus(self)
 
 
-def _parse_setting(name: str, text: str, kind: type) -> Setting:
+def parse_setting(name: str, text: str, kind: type) -> Setting:
+    """From its text in a scorer's spec."""
     booleans = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
     try:
         return booleans[text.lower()] if kind is bool else kind(text)

@@ -93,10 +93,10 @@ def test_other_weights_under_the_same_name_miss_the_cache(score, toy_model, tmp_
     assert after.values != pytest.approx(before.values, abs=1e-3)
 
 
-def test_round_trip_is_bleu_of_the_back_translation(score, toy_backward_model):
-    result = score(
-        "rtt-bleu", [toy.TARGETS[0], toy.TARGETS[5]], toy.SOURCES[:2], backward_model=toy_backward_model
-    )
+@pytest.mark.parametrize("spec", ["rtt-bleu", "rtt-bleu:own=true"])
+def test_round_trip_is_bleu_of_the_back_translation(score, toy_backward_model, spec):
+    backward = None if "own" in spec else toy_backward_model
+    result = score(spec, [toy.TARGETS[0], toy.TARGETS[5]], toy.SOURCES[:2], backward_model=backward)
     back = [each.extras["back_translation"] for each in result.scores]
     assert back == [toy.SOURCES[0], toy.SOURCES[5]]
     assert result.values == pytest.approx([100, sacrebleu.sentence_bleu(back[1], [toy.SOURCES[1]]).score])

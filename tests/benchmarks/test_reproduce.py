@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import shutil
 from importlib.resources import files
@@ -190,3 +191,54 @@ def test_slow_scorers_get_a_seeded_sample_of_their_own_size(public_data, tmp_pat
     path.write_text(text * 2)
     with pytest.raises(canmt.InputError, match="ted/en-de is in two `rated` lists"):
         Reproduction(load_suite(str(path), Limits()), Limits(), tmp_path, Context()).check()
+
+
+@pytest.mark.usefixtures("public_data")
+def test_each_proxy_and_the_stored_ratings_get_a_table(cli, tmp_path):
+    (tmp_path / "suite.toml").write_text("""
+        proxies = { chrF = "chrf", BLEU = "bleu" }
+        scorers = { own = ["canmt", "rtt-bleu:own=true", "chrf"] }
+        [recipes.least]
+        model = { layers = 1, width = 16, feed_forward = 16 }
+        vocabulary = { size = 400 }
+        decoding = { beam_size = 1 }
+        [[experiments]]
+        lang = "en-de"
+        train = ["multi30k/val"]
+        dev = "multi30k/mscoco2017"
+        test = ["newstest/2014"]
+        model_labelled = "t5-small.tsv"
+        domain = "captions"
+        recipe = "least"
+    """)
+    out, limits = tmp_path / "run", ("--max-steps", 1, "--max-rows", 30)
+    assert cli("reproduce", "--profile", tmp_path / "suite.toml", "--out", out, *limits).returncode == 0
+    sets = json.loads((out / "provenance.json").read_bytes())["datasets"]
+    assert {name: (one["rows"], one["gold"]["kind"]) for name, one in sets.items()} == {
+        "newstest/en-de:own-2014-rated": (200, "model-labelled"),
+        "newstest/en-de:own-2014": (30, "proxy"),
+        "newstest/en-de:own-2014-BLEU": (30, "proxy"),
+    }
+    assert float(correlations(out)["newstest/en-de:own-2014-rated", "chrf"]["low"]) > 0.2  # the lines match
+    assert not (out / "models/en-de-backward").exists()
+
+
+@pytest.mark.usefixtures("public_data")
+def test_a_stopped_run_leaves_the_report_so_far_unless_a_finished_one_is_there(cli, tmp_path, monkeypatch):
+    stage = '[[scoring]]\nrated = ["mlqe-pe/{}-en"]\nscorers = ["chrf"]\nmax_rows = 30\n'.format
+    (tmp_path / "suite.toml").write_text(stage("ro") + stage("et"))
+    out = tmp_path / "run"
+
+    def run(stopped):
+        def load(name):
+            if stopped and "et-en" in name:
+                raise canmt.InputError("stopped")
+            return load_named(name)
+
+        monkeypatch.setattr("canmt.benchmarks.runs.reproduce.run.load_named", load)
+        result = cli("reproduce", "--profile", tmp_path / "suite.toml", "--out", out)
+        assert result.returncode == (2 if stopped else 0)
+        marked = "unfinished" in (out / "report.html").read_text(encoding="utf-8")
+        return len({name for name, _ in correlations(out)}), marked, "Pearson" in result.stderr
+
+    assert [run(True), run(False), run(True)] == [(1, True, True), (2, False, True), (2, False, False)]

@@ -11,6 +11,8 @@ from canmt.benchmarks.runs.reproduce.suite import Experiment, Suite
 from canmt.data.languages import LanguagePair
 from canmt.errors import UnavailableError
 from canmt.progress import notice
+from canmt.scoring.registry import scorer_class, split_spec
+from canmt.scoring.scorer import parse_setting
 from canmt.training.config import TrainingConfig, build_config
 
 Role = Literal["CANMT", "Transformer", "backward"]
@@ -30,6 +32,14 @@ class TrainedModel:
     description: str
 
 
+def role_read_by(spec: str) -> Role | None:
+    """Which of an experiment's models a scorer needs."""
+    name, settings = split_spec(spec)
+    if name.startswith("rtt-"):
+        return "CANMT" if parse_setting(f"{name}:own", settings.get("own", "false"), bool) else "backward"
+    return "CANMT" if scorer_class(name).info.glass_box else None
+
+
 def planned_models(
     suite: Suite, experiment: Experiment, out: Path, max_steps: int | None, device: str
 ) -> list[PlannedModel]:
@@ -41,17 +51,16 @@ def planned_models(
     recipe = suite.recipe_layers(experiment.cpu_recipe if on_cpu else experiment.recipe)
 
     def plan(role: Role, direction: LanguagePair, suffix: str) -> PlannedModel:
-        own: dict[str, Any] = {
-            "model": {"self_estimator": role == "CANMT"},
-            "training": {"max_steps": max_steps},
-        }
+        own: dict[str, Any] = {"training": {"max_steps": max_steps}}
+        if role != "CANMT":
+            own["model"] = {"self_estimator": False}
         config = build_config(*recipe, own)
         return PlannedModel(role, direction, config, out / "models" / f"{lang}{suffix}")
 
     models = [plan("CANMT", lang, "")]
     if suite.baseline:
         models.append(plan("Transformer", lang, "-transformer"))
-    if any(spec.startswith("rtt-") for spec in scorers):
+    if "backward" in map(role_read_by, scorers):
         models.append(plan("backward", lang.reversed(), "-backward"))
     return models
 

@@ -13,9 +13,10 @@ from canmt import score
 from canmt.benchmarks.datasets import load_parallel
 from canmt.benchmarks.datasets.records import Parallel
 from canmt.benchmarks.runs.evaluate.live import add_or_note_missing
-from canmt.benchmarks.runs.reproduce.models import Role, TrainedModel
+from canmt.benchmarks.runs.reproduce import sample
+from canmt.benchmarks.runs.reproduce.models import Role, TrainedModel, role_read_by
 from canmt.benchmarks.runs.reproduce.ratings import SYSTEM, OwnRatings
-from canmt.benchmarks.runs.reproduce.suite import Experiment, Suite
+from canmt.benchmarks.runs.reproduce.suite import SUITES, Experiment, Suite
 from canmt.benchmarks.views.main_table import BleuRow
 from canmt.benchmarks.views.selection import SAMPLE
 from canmt.data.dataset import Dataset, Gold
@@ -29,7 +30,9 @@ from canmt.scoring.scorer import Context
 from canmt.storage import write_text
 from canmt.translation.backends import open_translator
 
-_PROXY = Gold(name="chrF", kind="proxy")
+_MODEL_LABELLED = (
+    "A language model rated these translations before any was scored; no person has checked them."
+)
 _SHARES_REFERENCE = "it reads the same reference as the proxy"
 
 
@@ -79,35 +82,57 @@ class Bench:
         """All rows, so that each domain has enough of them."""
         return self._with_scorers(rated, self.suite.scorers.domains)
 
-    def own_translations(self, test_name: str, ratings: OwnRatings, out: Path) -> Dataset:
-        """The gold is the ratings of exactly these translations. Without any, chrF stands in as a proxy."""
+    def own_translations(self, test_name: str, ratings: OwnRatings, out: Path) -> list[Dataset]:
+        """The gold is the ratings of exactly these translations. Without any, each proxy gets a table."""
         test, note = _test_set(self.suite, self.experiment, test_name)
-        sources, references = map(list, zip(*test, strict=True))
-        translations, lang = self._translations("CANMT", sources), self.experiment.lang
-        family, _, split = test_name.partition("/")
-        labels = {"domain": test.domain, "system": SYSTEM, "lang": lang}
+        data = self._own_table(test_name, test, self._translations("CANMT", [pair[0] for pair in test]), note)
+        labels = {"domain": test.domain, "system": SYSTEM, "lang": self.experiment.lang}
         to_rate = [
             {"source": source, "translation": translation, "reference": reference} | labels
-            for source, translation, reference in zip(sources, translations, references, strict=True)
+            for (source, reference), translation in zip(test, data["translation"], strict=True)
         ]
-        write_table(out / "to-rate" / f"{family}-{split}.{lang}.jsonl", to_rate)
-        data = from_lists(translations, sources, references, lang=LanguagePair.parse(lang))
+        write_table(out / "to-rate" / f"{test_name.replace('/', '-')}.{self.experiment.lang}.jsonl", to_rate)
+        if rated := ratings.join(data):
+            note = f"{note} {len(rated):,} of {len(test):,} translations were rated.".strip()
+            return [self._with_scorers(rated.replace(note=note), self.suite.scorers.own)]
+        tables = []
+        for place, (name, spec) in enumerate(self.suite.proxies.items()):
+            gold = score({name: spec}, data, device=self.context.device, fast=self.context.fast)[name].values
+            table = data.replace(
+                columns=data.columns | {"gold": list(gold)},
+                gold=Gold(name=name, kind="proxy"),
+                part=f"{data.part}-{name}" if place else data.part,
+            )
+            tables.append(self._with_scorers(table, self.suite.scorers.own))
+        return tables
+
+    def model_labelled(self) -> Dataset:
+        """The translations are stored, since search can end differently on another machine."""
+        test_name = self.experiment.test[0]
+        test, rated = (
+            load_parallel(test_name, self.experiment.lang),
+            sample.read_rated(Path(str(SUITES / self.experiment.model_labelled)), self.experiment.lang),
+        )
+        part = copy(test)
+        part[:] = (test[int(number) - 1] for number in rated["segment"])
+        data = self._own_table(test_name, part, rated["translation"], _MODEL_LABELLED)
         data = data.replace(
+            columns=data.columns | {"gold": rated["gold"]}, gold=rated.gold, part=f"{data.part}-rated"
+        )
+        return self._with_scorers(data, self.suite.scorers.own)
+
+    def _own_table(self, test_name: str, test: Parallel, translations: list[str], note: str) -> Dataset:
+        sources, references = map(list, zip(*test, strict=True))
+        family, _, split = test_name.partition("/")
+        data = from_lists(translations, sources, references, lang=LanguagePair.parse(self.experiment.lang))
+        return data.replace(
             columns=data.columns | {"domain": [test.domain] * len(data)},
-            name=f"{family}/{lang}",
+            name=f"{family}/{self.experiment.lang}",
             protocol="own",
             part=f"own-{split}",
             note=note,
             origin=replace(test.origin, hashes=test.hashes),
         )
-        if rated := ratings.join(data):
-            data = rated.replace(
-                note=f"{note} {len(rated):,} of {len(test):,} translations were rated.".strip()
-            )
-        else:
-            chrf = score("chrf", translations, references=references, lang=lang)["chrf"].values
-            data = data.replace(columns=data.columns | {"gold": list(chrf)}, gold=_PROXY)
-        return self._with_scorers(data, self.suite.scorers.own)
 
     def bleu_rows(self, test_name: str) -> list[BleuRow]:
         """Each forward model's BLEU on one test set."""
@@ -142,11 +167,8 @@ class Bench:
         folders = {role: str(model.folder) for role, model in self.models.items()}
         context = replace(self.context, model=folders.get("CANMT"), backward_model=folders.get("backward"))
         for spec in (spec for spec in specs if spec not in table.scores):
-            name, _ = split_spec(spec)
-            info = scorer_class(name).info
             known: dict[str, Any] = {}
-            role: Role = "CANMT" if info.glass_box else "backward"
-            if info.glass_box or name.startswith("rtt-"):
+            if role := role_read_by(spec):
                 if self.no_models:
                     table.missing[spec] = self.no_models
                     continue
@@ -155,7 +177,8 @@ class Bench:
                         "model": self.models[role].description,
                         "training_domain": self.experiment.domain,
                     }
-            if table.gold == _PROXY and "reference" in info.needs:
+            by_proxy = table.gold and table.gold.kind == "proxy"
+            if by_proxy and "reference" in scorer_class(split_spec(spec)[0]).info.needs:
                 known["excluded_reason"] = _SHARES_REFERENCE
             add_or_note_missing(table, spec, context, **known)
         return table

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from canmt.benchmarks.datasets import challenge_names, load_named, parallel_names, rated_names
@@ -12,6 +13,7 @@ from canmt.benchmarks.runs.evaluate.live import add_or_note_missing
 from canmt.benchmarks.runs.folder import RunFolder
 from canmt.benchmarks.runs.meta_evaluation import Results, Run, write_run
 from canmt.benchmarks.runs.reproduce import sample
+from canmt.benchmarks.runs.reproduce.interim import InterimReport
 from canmt.benchmarks.runs.reproduce.models import PlannedModel, planned_models, train_models
 from canmt.benchmarks.runs.reproduce.protocols import Bench, own_sources
 from canmt.benchmarks.runs.reproduce.ratings import OwnRatings
@@ -59,13 +61,21 @@ class Reproduction:
             self.tables[sample.NAME] = sample.sample_table(suite.scorers.sample, self.context)
             if not any(plans):  # their table compares other models
                 self.bleu.append(sample.sample_bleu())
+        stages = [partial(self._add_experiment, *each) for each in zip(suite.experiments, plans, strict=True)]
+        if suite.rated:
+            stages.append(
+                partial(self._add_experiment, Experiment(lang="", rated=self._chosen(suite.rated)), [])
+            )
+        stages += (partial(self._add_scoring, scoring) for scoring in suite.scoring)
+        interim = InterimReport(RunFolder(self.out, run.command))
+        if stages:
+            interim.update(self._so_far(run))
         for name in self._published_names():
             self._add_published(name)
-        for experiment, models in zip(suite.experiments, plans, strict=True):
-            self._add_experiment(experiment, models)
-        self._add_experiment(Experiment(lang="", rated=self._chosen(suite.rated)), [])
-        for scoring in suite.scoring:
-            self._add_scoring(scoring)
+        for stage in stages:
+            stage()
+            if stage is not stages[-1]:
+                interim.update(self._so_far(run))
         if not self.tables:
             raise UnavailableError(
                 f"no data set could be had: {next(iter(self.missing.values()), 'none is named')}"
@@ -74,12 +84,23 @@ class Reproduction:
         run = replace(run, tables=list(self.tables.values()), missing=self.missing, bleu=self.bleu)
         return write_run(run, self.out if is_main_process() else None)
 
+    def _so_far(self, run: Run) -> Run:
+        """Without the sets that only have the scores of the published profile, which take long to draw."""
+        quick = set(self.suite.scorers.without_published)
+        tables = [
+            table
+            for table in self.tables.values()
+            if any(not column.published and name not in quick for name, column in table.scores.items())
+        ]
+        return replace(run, tables=tables, missing=self.missing, bleu=self.bleu)
+
     def check(self) -> None:
         """Whatever can be wrong with the request, before the first model trains."""
         scorers = self.suite.scorers
         for spec in (
             *scorers.others,
             *scorers.own,
+            *self.suite.proxies.values(),
             *scorers.domains,
             *scorers.sample,
             *scorers.without_published,
@@ -164,9 +185,11 @@ class Reproduction:
             for name in experiment.rated
             if (rated := self._rated(name))
         ]
+        if experiment.model_labelled and bench.models:
+            tables.append(bench.model_labelled())
         for test in experiment.test if bench.models else ():
             if self.suite.scorers.own:
-                tables.append(bench.own_translations(test, self.ratings, self.out))
+                tables += bench.own_translations(test, self.ratings, self.out)
             if self.suite.scorers.own or self.suite.baseline:
                 self.bleu += bench.bleu_rows(test)
         self.tables |= {table.full_name: table for table in tables}

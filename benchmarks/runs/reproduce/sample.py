@@ -9,6 +9,7 @@ from canmt import score, starter
 from canmt.benchmarks.runs.evaluate.live import add_scorers
 from canmt.benchmarks.views.main_table import BleuRow
 from canmt.data.dataset import Dataset, Gold, Origin
+from canmt.data.languages import LanguagePair
 from canmt.data.reader import read_dataset
 from canmt.data.reading import Reading
 from canmt.scoring.registry import scorer_class, split_spec
@@ -21,12 +22,17 @@ _CREDIT = "Sentences, references and ratings by a language model, for canmt; no 
 _STARTER: dict[str, Any] = {"model": "the starter model", "training_domain": "everyday and wikipedia"}
 
 
+def read_rated(path: Path, lang: str) -> Dataset:
+    """A table with model-labelled ratings."""
+    return read_dataset(path, Reading("model_labelled_rating", LanguagePair.parse(lang))).replace(gold=_GOLD)
+
+
 def sample_data() -> Dataset:
     """The translations are stored, since search can end differently on another machine."""
-    data = read_dataset(FILE, Reading("model_labelled_rating", starter.LANG))
+    data = read_rated(FILE, str(starter.LANG))
     del data.columns["segment"]  # each source occurs once; resampling goes by its text
     origin = Origin("Apache-2.0", _CREDIT, data.origin.hashes)
-    return data.replace(name=NAME, gold=_GOLD, protocol="own", origin=origin)
+    return data.replace(name=NAME, protocol="own", origin=origin)
 
 
 def sample_table(specs: Sequence[str], context: Context) -> Dataset:

@@ -11,7 +11,7 @@ from canmt.data.languages import LanguagePair
 from canmt.data.lines import iter_decoded
 from canmt.errors import InputError, unknown
 
-_SUITES = files("canmt.benchmarks") / "suites"
+SUITES = files("canmt.benchmarks") / "suites"
 
 
 class _Record(BaseModel):
@@ -25,6 +25,7 @@ class Experiment(_Record):
     train: list[str] = []
     dev: str = ""
     test: list[str] = []  # for BLEU, and for the protocol of own translations
+    model_labelled: str = ""  # a table of the package, with rated translations of the first test set
     domain: str = ""  # of the training text
     recipe: str = ""
     cpu_recipe: str = ""  # takes its place where there is no GPU
@@ -54,6 +55,7 @@ class Suite(_Record):
     rated: list[str] = []  # sets or families, to score with `Scorers.others` and no model of the suite's own
     sample: bool = False  # add the starter model on the sample that comes with the package
     baseline: bool = False  # also train the plain Transformer, and compare BLEU
+    proxies: dict[str, str] = Field(default={"chrF": "chrf"}, min_length=1)  # for ratings: a name, its scorer
     max_rows: PositiveInt = 1400  # a larger set is scored live on a seeded part
     seed: int = 1
     scorers: Scorers = Scorers()
@@ -83,15 +85,13 @@ class Limits(NamedTuple):
 
 
 def profile_names() -> list[str]:
-    return sorted(
-        path.name.removesuffix(".toml") for path in _SUITES.iterdir() if path.name.endswith(".toml")
-    )
+    return sorted(path.name.removesuffix(".toml") for path in SUITES.iterdir() if path.name.endswith(".toml"))
 
 
 def load_suite(profile: str, limits: Limits) -> Suite:
     """A profile by name, or a suite file of the user's own."""
     if profile in profile_names():
-        text = (_SUITES / f"{profile}.toml").read_text(encoding="utf-8")
+        text = (SUITES / f"{profile}.toml").read_text(encoding="utf-8")
     elif profile.endswith(".toml"):
         text = "".join(iter_decoded(profile))
     else:
