@@ -17,7 +17,7 @@ from canmt.scoring.unknown import SHARE, checked_for_unknown
 if TYPE_CHECKING:
     from canmt.model.translation_model import TranslationModel
 
-_OWN_SETTINGS = {"model": "", "backend": "auto", "prefix": "", "own": False}
+_OWN_SETTINGS: dict[str, Setting] = {"model": "", "backend": "auto", "prefix": "", "own": False}
 
 
 class RoundTrip(Scorer):

@@ -41,7 +41,8 @@ class Race:
 
         from canmt.neural.linears import product_dtype
 
-        names, workloads = zip(_one_system(size), _many_systems(size), strict=True)
+        named = dict([_one_system(size), _many_systems(size)])
+        names, workloads = list(named), list(named.values())
         package = _timings(lambda: self.load_peer().score, workloads)
         exact = _timings(partial(self._ours, fast=False), workloads)
         with quiet():

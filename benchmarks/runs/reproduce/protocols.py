@@ -114,7 +114,7 @@ class Bench:
             sample.read_rated(Path(str(SUITES / self.experiment.model_labelled)), self.experiment.lang),
         )
         part = copy(test)
-        part[:] = (test[int(number) - 1] for number in rated["segment"])
+        part[:] = (test[int(number) - 1] for number in rated["id"])
         data = self._own_table(test_name, part, rated["translation"], _MODEL_LABELLED)
         data = data.replace(
             columns=data.columns | {"gold": rated["gold"]}, gold=rated.gold, part=f"{data.part}-rated"
