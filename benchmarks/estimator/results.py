@@ -5,15 +5,16 @@ from enum import StrEnum
 from statistics import fmean
 from typing import Annotated
 
-import numpy as np
 import typer
 
 import canmt
-from canmt.benchmarks.ablation.measures import auc, markdown, number, pearson
-from canmt.benchmarks.datasets import demetr, load_rated
+from canmt.benchmarks.ablation.measures import markdown, number, pearson
+from canmt.benchmarks.datasets import load_named, load_rated
 from canmt.benchmarks.datasets.word_tags import load_word_tags
+from canmt.benchmarks.studies.challenge import challenge
 from canmt.benchmarks.studies.evaluation_set import EvaluationSet
 from canmt.benchmarks.studies.length import partial_correlations
+from canmt.benchmarks.studies.measured import Measured
 from canmt.cli.options import Fast
 from canmt.data.dataset import Dataset, ScoreColumn
 from canmt.data.segments import Segment
@@ -83,10 +84,9 @@ def _strong_systems(score: Scoring, max_rows: int | None) -> str:
         found = EvaluationSet.of(data, _RESAMPLES, seed=1)
         pooled = {name: found.measured(index).value for index, name in enumerate(found.names)}
         partial = {name: measured.value for name, measured in partial_correlations(found).items()}
-        low, high = (number(ends[0]) for ends in found.pearson.resampled.interval)
         rows[data.name] = [
             f"{len(found):,}",
-            f"{number(pooled['ours'])} ({low} to {high})",
+            _with_interval(found.measured(0)),
             *(pooled.get(name, "") for name in ("chrF", "CometKiwi", "COMET-QE", "length")),
             *(partial.get(name, "") for name in ("ours", "CometKiwi")),
         ]
@@ -95,17 +95,19 @@ def _strong_systems(score: Scoring, max_rows: int | None) -> str:
 
 
 def _demetr(score: Scoring, max_rows: int | None) -> str:
-    rows: dict[str, list[float | str]] = {}
-    sources = [row.source for row in demetr.load(demetr.UNDAMAGED)]
-    chosen = set(np.random.default_rng(1).permutation(sources)[:max_rows])
-    for kind in (kind for kind in demetr.kinds() if kind.startswith("critical")):
-        contrasts = [row for row in demetr.load(kind) if row.source in chosen]
-        segments = [Segment(text, row.source) for row in contrasts for text in (row.sound, row.damaged)]
-        values = np.array([found.value for found in score(segments)])
-        sound = np.arange(len(values)) % 2 == 0
-        figures = auc(values, sound), float(np.mean(values[sound] > values[~sound]))
-        rows[kind.split("_", 2)[2].replace("_", " ")] = [str(len(contrasts)), *figures]
+    data = load_named("demetr")
+    data = data.filter(severity == "critical" for severity in data["severity"])
+    data = data.sample(max_rows) if max_rows else data
+    data.add(ScoreColumn("ours", [found.value for found in score(data.segments)]))
+    rows: dict[str, list[float | str]] = {
+        name: [str(kind.pairs), _with_interval(kind.auc["ours"]), kind.accuracy["ours"].value]
+        for name, kind in challenge(EvaluationSet.of(data, _RESAMPLES)).phenomena.items()
+    }
     return markdown("Critical kind", ["Pairs", "AUC across sources", "Paired accuracy"], rows)
+
+
+def _with_interval(measured: Measured) -> str:
+    return f"{number(measured.value)} [{number(measured.low)}, {number(measured.high)}]"
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def demetr_rows(count: int) -> dict[str, list[Row]]:
     for each in random.sample(demetr.load(demetr.UNDAMAGED), count // 2):
         rows[each.language].append(Row(each.source, each.sound, SOUND))
     for kind in kinds:
-        name = kind.split("_", 2)[2].replace("_", " ")
+        _, name = demetr.severity_and_name(kind)
         for each in random.sample(demetr.load(kind), count // 2 // len(kinds)):
             rows[each.language].append(Row(each.source, each.damaged, name))
     return rows

@@ -44,6 +44,12 @@ def kinds() -> list[str]:
     return [PurePosixPath(name).stem for name in Files().under(_FOLDER)]
 
 
+def severity_and_name(kind: str) -> tuple[str, str]:
+    """The name in plain words."""
+    severity, _, name = kind.split("_", 2)
+    return severity, name.replace("_", " ")
+
+
 def load(kind: str, files: Files | None = None) -> list[Contrast]:
     """Only the sentences to which this kind of damage applied."""
     texts = ("src_sent", "mt_sent", "pert_sent", "eng_sent")
@@ -59,9 +65,9 @@ def load_all(files: Files) -> Dataset:
     rows: list[dict[str, Any]] = []
     phenomena = []
     for kind in kinds():
-        severity, _, name = kind.split("_", 2)
+        severity, name = severity_and_name(kind)
         for contrast in load(kind, files):
-            phenomena.append("reference as translation" if kind == UNDAMAGED else name.replace("_", " "))
+            phenomena.append("reference as translation" if kind == UNDAMAGED else name)
             rows += (
                 {
                     "language": contrast.language,
