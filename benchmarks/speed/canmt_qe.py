@@ -8,6 +8,9 @@ from canmt.benchmarks.speed.harness import Benchmark, Result
 from canmt.benchmarks.speed.peers import BATCH_SIZE, Peer, by_length
 from canmt.benchmarks.speed.race import Race
 from canmt.data.segments import Segment
+from canmt.estimators.qe.config import Description
+from canmt.estimators.qe.readout import Prediction, Words
+from canmt.windows import windows
 
 _TARGETS = (2.0, 4.0)  # on many systems: exact, fast
 _TOLERANCE = 1e-2  # on a scale of 100
@@ -42,29 +45,34 @@ def _peer() -> Peer:
             for part, weight in zip(parts, getattr(own, name).weight.chunk(len(parts)), strict=True):
                 layer.get_submodule(part).weight.data = weight
     tokenizer = AutoTokenizer.from_pretrained(encoder)
-    return Peer(partial(_score, tokenizer, stock, ours.head, shape.read_layers), stock)
+    return Peer(partial(_score, tokenizer, stock, ours.head, stored.description), stock)
 
 
 def _score(
-    tokenizer: Any, stock: Any, head: Any, layers: tuple[int, ...], segments: Sequence[Segment]
+    tokenizer: Any, stock: Any, head: Any, described: Description, segments: Sequence[Segment]
 ) -> list[float]:
     import torch
 
-    ordered = by_length(segments)
     values: dict[Segment, float] = {}
-    for start in range(0, len(ordered), BATCH_SIZE):
-        batch = ordered[start : start + BATCH_SIZE]
+    for batch in windows(by_length(segments), BATCH_SIZE):
         tokens = tokenizer(
             [(each.source, each.translation) for each in batch], padding=True, return_tensors="pt"
         )
         real = tokens["attention_mask"].bool()
+        in_source = real & (tokens["token_type_ids"] == 0)
         with torch.inference_mode():
             output = stock(**tokens, output_hidden_states=True)
-            states = torch.cat([output.hidden_states[layer][real] for layer in layers], 1)
+            states = torch.cat(
+                [output.hidden_states[layer][real] for layer in described.shape.read_layers], 1
+            )
             margin = output.logits[:, 0] - output.logits[:, 1:].logsumexp(1)
-            in_source = real & (tokens["token_type_ids"] == 0)
             judgement = head(states, real, in_source, stock.pooler(output.hidden_states[-1]), margin)
-        values |= dict(zip(batch, judgement.quality.tolist(), strict=True))
+        tags = torch.stack(judgement[1:], 1).sigmoid().split(real.sum(1).tolist())
+        for row, (segment, own) in enumerate(zip(batch, tags, strict=True)):
+            start = int(in_source[row].sum())
+            offsets = tokens.encodings[row].offsets[start : len(own)]
+            words = Words.of("translation", segment.translation, offsets, own[start:].numpy())
+            values[segment] = Prediction(float(judgement.quality[row]), words, words).score(described.readout)
     return [values[segment] for segment in segments]
 
 

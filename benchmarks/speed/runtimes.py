@@ -1,6 +1,8 @@
 """ONNX Runtime and OpenVINO, in the place of the PyTorch encoder that a peer calls."""
 
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,8 +14,6 @@ from canmt.errors import UnavailableError
 Feed = dict[str, np.ndarray]
 Session = Callable[[Feed], Sequence[np.ndarray]]
 Runtime = Callable[[Path, str, Feed], Session]  # from an ONNX file, a precision and a sample batch
-
-_OPSET = 17
 
 
 def _onnx_runtime(file: Path, precision: str, _: Feed) -> Session:
@@ -46,7 +46,8 @@ def _openvino(file: Path, precision: str, sample: Feed) -> Session:
     if precision == "int8":
         import nncf
 
-        model = nncf.quantize(model, nncf.Dataset([sample]), model_type=nncf.ModelType.TRANSFORMER)
+        with redirect_stdout(sys.stderr):  # its progress bars
+            model = nncf.quantize(model, nncf.Dataset([sample]), model_type=nncf.ModelType.TRANSFORMER)
     settings = {
         "INFERENCE_PRECISION_HINT": "bf16" if precision == "bfloat16" else "f32",
         "INFERENCE_NUM_THREADS": torch.get_num_threads(),
@@ -105,13 +106,7 @@ def _export(encoder: Any, args: Any, kwargs: Any, file: Path) -> None:
     flat.add_module("encoder", encoder)
     with torch.inference_mode(False), torch.no_grad():
         tensors = tuple(each.clone() for each in leaves if torch.is_tensor(each))
-        axes = {f"input_{number}": {0: "batch", 1: "length"} for number in range(len(tensors))}
-        torch.onnx.export(
-            flat,
-            tensors,
-            str(file),
-            input_names=[*axes],
-            dynamic_axes=axes,
-            opset_version=_OPSET,
-            dynamo=False,
-        )
+        names = [f"input_{number}" for number in range(len(tensors))]
+        sizes = dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC)
+        shapes = ((sizes,) * len(tensors),)
+        torch.onnx.export(flat, tensors, file, input_names=names, dynamic_shapes=shapes, verbose=False)
