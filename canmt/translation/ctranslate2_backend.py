@@ -116,7 +116,8 @@ class CTranslate2Backend:
         found = []
         for part in within_logit_limit(pairs, len(self._target_tokens)):
             results = self._model.translate_batch(
-                [_spelled(source, self._source_tokens) for source, _ in part],
+                # It does not search from a blank source, which is EOS alone.
+                [_spelled(source if source[1:] else source * 2, self._source_tokens) for source, _ in part],
                 [_spelled(target, self._target_tokens) for _, target in part],
                 max_batch_size=math.ceil(len(part) / self._workers),
                 beam_size=1,

@@ -46,6 +46,12 @@ def test_align_is_the_mean_of_the_worse_half_of_the_best_cosines(encoder):
     assert plus.value == pytest.approx(2 * (expected.item() - 1) + 1.34 * (sentences - 1), abs=1e-5)
 
 
+def test_a_blank_source_is_scored_beside_others(toy_model):
+    found = canmt.score("canmt-plus:light=true", ["der Hund"] * 2, sources=["", "the dog"], model=toy_model)
+    blank, given = found["canmt-plus"].values
+    assert -np.inf < blank < given
+
+
 def test_entailment_is_the_root_of_the_stock_models_odds_against_a_contradiction(encoder, tmp_path):
     folder, pair = tiny_deberta(tmp_path / "deberta"), ("class object method string", "value function name")
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)

@@ -120,8 +120,9 @@ def load_suite(profile: str, limits: Limits) -> Suite:
 
 
 def _check_training_keys(profile: str, experiment: Experiment) -> None:
-    needed = ("train", "dev", "domain", "recipe")
-    given = [key for key in (*needed, "test", "cpu_recipe") if getattr(experiment, key)]
+    needed: tuple[str, ...] = ("train", "dev", "domain", "recipe")
+    needed += ("test",) if experiment.model_labelled else ()
+    given = [key for key in (*needed, "test", "cpu_recipe", "model_labelled") if getattr(experiment, key)]
     if given and (absent := [key for key in needed if key not in given]):
         raise InputError(
             f"{profile}: the {experiment.lang} experiment has '{given[0]}', which is for training, "
