@@ -46,7 +46,7 @@ class Race:
         package = _timings(lambda: self.load_peer().score, workloads)
         exact = _timings(partial(self._ours, fast=False), workloads)
         with quiet():
-            operations = [count_operations(partial(self._ours(fast=False), each)) for each in workloads]
+            operations = self._operations(workloads)
         with TemporaryDirectory() as scratch:
             for fast in (False, True):
                 dtype = product_dtype(torch.device("cpu"), fast, wide=True)
@@ -74,6 +74,10 @@ class Race:
     def _ours(self, fast: bool) -> Scoring:
         scorer = create_scorer(self.spec, Context(fast=fast, device="cpu"))
         return lambda segments: run_scorer(scorer, segments, cache=False).values
+
+    def _operations(self, workloads: Sequence[list[Segment]]) -> list[int]:
+        score = self._ours(fast=False)
+        return [count_operations(partial(score, segments)) for segments in workloads]
 
     def _on_runtimes(
         self, precision: str, scratch: Path, workloads: Sequence[list[Segment]]

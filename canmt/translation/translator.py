@@ -138,14 +138,15 @@ class Translator:
         split = [self._parts(text, ids) for text, ids in zip(texts, encoded, strict=True)]
         sources = {ids: text for parts in split for text, ids in parts if text.strip()}
         found = self._search(sources, decoding, reranker) if sources else {}
+        written = ([found[ids] for text, ids in parts if text.strip()] for parts in split)
         return [
             Output(
                 [(text, self.codec.decode(found[ids]) if text.strip() else "") for text, ids in parts],
-                any(found[ids][-1] != self.codec.end for text, ids in parts if text.strip()),
+                any(target[-1] != self.codec.end for target in targets),
                 self.codec.unknown_share(whole, whole_ids, SOURCE),
-                any(self.codec.unknown[TARGET] in found[ids] for text, ids in parts if text.strip()),
+                any(self.codec.unknown[TARGET] in target for target in targets),
             )
-            for whole, whole_ids, parts in zip(texts, encoded, split, strict=True)
+            for whole, whole_ids, parts, targets in zip(texts, encoded, split, written, strict=True)
         ]
 
     def _parts(self, text: str, ids: Ids) -> list[tuple[str, Ids]]:

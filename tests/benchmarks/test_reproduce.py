@@ -13,6 +13,7 @@ from canmt.benchmarks.runs.reproduce.run import Reproduction
 from canmt.benchmarks.runs.reproduce.suite import Limits, load_suite, profile_names
 from canmt.scoring.scorer import Context
 from canmt.text.keys import sentence_key
+from tests.benchmarks.test_own_ratings import SUITE
 
 
 def correlations(folder):
@@ -195,22 +196,10 @@ def test_slow_scorers_get_a_seeded_sample_of_their_own_size(public_data, tmp_pat
 
 @pytest.mark.usefixtures("public_data")
 def test_each_proxy_and_the_stored_ratings_get_a_table(cli, tmp_path):
-    (tmp_path / "suite.toml").write_text("""
-        proxies = { chrF = "chrf", BLEU = "bleu" }
-        scorers = { own = ["canmt", "rtt-bleu:own=true", "chrf"] }
-        [recipes.least]
-        model = { layers = 1, width = 16, feed_forward = 16 }
-        vocabulary = { size = 400 }
-        decoding = { beam_size = 1 }
-        [[experiments]]
-        lang = "en-de"
-        train = ["multi30k/val"]
-        dev = "multi30k/mscoco2017"
-        test = ["newstest/2014"]
-        model_labelled = "t5-small.tsv"
-        domain = "captions"
-        recipe = "least"
-    """)
+    suite = SUITE.replace('"canmt",', '"canmt", "rtt-bleu:own=true",')
+    suite = suite.replace("multi30k/flickr2016", "newstest/2014")
+    proxies = 'proxies = { chrF = "chrf", BLEU = "bleu" }'
+    (tmp_path / "suite.toml").write_text(f'{proxies}\n{suite}model_labelled = "t5-small.tsv"\n')
     out, limits = tmp_path / "run", ("--max-steps", 1, "--max-rows", 30)
     assert cli("reproduce", "--profile", tmp_path / "suite.toml", "--out", out, *limits).returncode == 0
     sets = json.loads((out / "provenance.json").read_bytes())["datasets"]
